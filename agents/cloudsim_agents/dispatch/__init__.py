@@ -1,0 +1,1 @@
+"""Schedulers for single-job dispatch."""

@@ -1,0 +1,1 @@
+"""The deep Q-network of the LarS paper, and a variant for any fleet size."""

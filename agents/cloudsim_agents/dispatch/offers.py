@@ -1,0 +1,52 @@
+"""What each VM would make of a job. It follows from the observation, so every agent may know it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cloudsim_bridge import Observation
+
+OBSERVES = ("job", "vms")
+
+
+@dataclass(frozen=True)
+class Offers:
+    """For one observation or a batch. Each array is [..., vms], or [..., 1] for the job's own."""
+
+    scenario: Any
+    vms: np.ndarray
+    nominal_s: np.ndarray
+    deadline_s: np.ndarray
+    matches: np.ndarray
+    execution_s: np.ndarray
+
+    @classmethod
+    def of(cls, observation: Observation, scenario: Any) -> "Offers":
+        job, vms = np.asarray(observation["job"])[..., None], observation["vms"]
+        nominal_s = job["length"] / scenario.base_mips
+        matches = vms["io"] == job["io"]
+        slowdown = np.where(matches, 1, scenario.mismatch_factor)
+        execution_s = slowdown * job["length"] / (scenario.base_mips * vms["speed"])
+        return cls(scenario, vms, nominal_s, job["deadline_s"], matches, execution_s)
+
+    @property
+    def response_s(self) -> np.ndarray:
+        return self.vms["wait_s"] + self.execution_s
+
+    @property
+    def on_time(self) -> np.ndarray:
+        return self.response_s <= self.deadline_s
+
+    @property
+    def cost(self) -> np.ndarray:
+        return self.scenario.start_cost + self.vms["price"] * self.execution_s
+
+    @property
+    def reward(self) -> np.ndarray:
+        """A forecast of the simulator's reward, which a test holds to the real one."""
+        weights = self.scenario.reward
+        response_s = np.maximum(self.response_s, 1e-12)  # 0 only after the last job
+        if weights.equation_13:
+            return (1 + np.exp(-weights.k * self.cost)) * self.execution_s / response_s
+        return (1 + np.exp(weights.cost_offset - self.cost)) * self.nominal_s / response_s

@@ -1,0 +1,1 @@
+"""What all learned agents share: checkpoints, and the loop around a learner."""

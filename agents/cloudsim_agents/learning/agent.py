@@ -1,0 +1,30 @@
+"""Runs a trained policy."""
+
+import numpy as np
+import torch
+from hydra.utils import get_class
+
+from cloudsim_agents.learning import checkpoint as checkpoints
+from cloudsim_bridge import Agent, Context, Observation
+
+
+class Learned(Agent):
+    def __init__(self, policy: str, checkpoint: str) -> None:
+        self.policy = checkpoints.load(checkpoint, get_class(policy))
+        self.environment, self.observes = self.policy.environment, self.policy.observes
+
+    def start(self, context: Context) -> None:
+        checkpoints.require_fit(self.policy, context.scenario)
+        self._scenario = context.scenario
+        self._threads = torch.get_num_threads()
+        self.policy.begin()
+
+    @torch.inference_mode()
+    def act(self, observation: Observation) -> np.ndarray:
+        batch = {name: np.asarray(values)[None] for name, values in observation.items()}
+        # One decision is too small to share, and idle threads would spin on the simulator's core.
+        torch.set_num_threads(1)
+        try:
+            return self.policy.decide(batch, self._scenario)[0]
+        finally:
+            torch.set_num_threads(self._threads)

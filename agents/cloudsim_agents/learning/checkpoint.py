@@ -1,0 +1,78 @@
+"""Checkpoints: safetensors files, so that loading one runs no code from it."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import safetensors
+import safetensors.torch
+import torch
+
+from cloudsim_agents.learning.policy import Policy
+from cloudsim_bridge import BridgeError, atomic_write
+
+FORMAT_VERSION = 1
+BEST = "best.safetensors"
+SHIPPED = Path(__file__).parents[1] / "checkpoints"
+
+P = TypeVar("P", bound=Policy)
+
+
+def write(path: Path, tensors: Mapping[str, torch.Tensor], facts: Mapping[str, Any]) -> None:
+    metadata = {"format_version": str(FORMAT_VERSION), "facts": json.dumps(facts)}
+    packed = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
+    with atomic_write(path) as file:
+        file.write(safetensors.torch.save(packed, metadata))
+
+
+def read(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            metadata, names = file.metadata() or {}, file.keys()
+            tensors = {name: file.get_tensor(name) for name in names}
+        version = metadata.get("format_version")
+        if version != str(FORMAT_VERSION):
+            raise BridgeError(
+                f"{path} has format version {version}; this release reads version {FORMAT_VERSION}"
+            )
+        return tensors, json.loads(metadata["facts"])
+    except (safetensors.SafetensorError, KeyError, ValueError) as error:
+        raise BridgeError(f"{path} is not a whole checkpoint: {error}") from error
+
+
+def save(path: Path, policy: Policy, **facts: Any) -> None:
+    kind = {"policy": type(policy).__name__, "architecture": policy.architecture}
+    write(path, policy.state_dict(), kind | facts)
+
+
+def load(checkpoint: str | Path, kind: type[P]) -> P:
+    """`checkpoint` is a file, a training folder, or `shipped:NAME`."""
+    text = str(checkpoint)
+    name = text.removeprefix("shipped:")
+    path = SHIPPED / f"{name}.safetensors" if name != text else Path(text).expanduser()
+    path = path / BEST if path.is_dir() else path
+    if not path.is_file():
+        raise BridgeError(f"there is no checkpoint at {path}")
+    tensors, facts = read(path)
+    if facts.get("policy") != kind.__name__:
+        raise BridgeError(
+            f"{path} holds a {facts.get('policy')}; this agent needs a {kind.__name__}"
+        )
+    try:
+        # Built without memory, so that the sizes in a damaged file cannot exhaust it.
+        with torch.device("meta"):
+            policy = kind(**facts["architecture"])
+        policy.load_state_dict(tensors, assign=True)
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise BridgeError(f"{path} does not hold a whole {kind.__name__}: {error}") from error
+    return policy.eval()
+
+
+def require_fit(policy: Policy, scenario: Any) -> None:
+    for name, size in policy.sizes(scenario).items():
+        if policy.architecture[name] != size:
+            raise BridgeError(
+                f"the checkpoint was trained for {name}={policy.architecture[name]}, but this "
+                f"scenario has {name}={size}; train one for it, or use an agent for any size"
+            )

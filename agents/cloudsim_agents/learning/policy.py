@@ -1,0 +1,39 @@
+"""A network that schedules."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+
+from cloudsim_bridge import Observation
+
+
+class Policy(torch.nn.Module):
+    """`architecture` holds the constructor's arguments, from which a checkpoint rebuilds it."""
+
+    environment: ClassVar[str]
+    observes: ClassVar[Sequence[str]]
+
+    def __init__(self, **architecture: Any) -> None:
+        super().__init__()
+        self.architecture = architecture
+
+    @classmethod
+    def sizes(cls, scenario: Any) -> dict[str, Any]:
+        """The arguments that a scenario fixes. A checkpoint fits where they are the same."""
+        return {}
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def begin(self) -> None:
+        """Called before a batch of episodes, for a policy that remembers."""
+
+    def decide(self, observation: Observation, scenario: Any) -> np.ndarray:
+        """The best actions for a batch."""
+        raise NotImplementedError
+
+    def tensor(self, values: np.ndarray) -> torch.Tensor:
+        return torch.tensor(values, device=self.device)

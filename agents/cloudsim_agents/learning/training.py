@@ -1,0 +1,179 @@
+"""The loop around a learner: its budget, validation, curves, checkpoints and resumption."""
+
+import csv
+import io
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Protocol
+
+import numpy as np
+import torch
+from hydra.utils import get_class
+from omegaconf import DictConfig
+from pydantic import Field
+from torch.utils.tensorboard import SummaryWriter
+from tqdm import tqdm
+
+from cloudsim_agents.learning import checkpoint
+from cloudsim_agents.learning.episodes import validate
+from cloudsim_agents.learning.policy import Policy
+from cloudsim_bridge import BridgeError, Problem, atomic_write, settings
+
+CURVE = "curve.csv"
+_RESUME = "resume.safetensors"
+
+Count = Annotated[int, Field(ge=1)]
+Rate = Annotated[float, Field(gt=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Learner(Protocol):
+    optimizer: torch.optim.Optimizer
+
+    def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
+        """One round of play and updates, `progress` of the way through the budget.
+
+        Returns the number of environment steps that it took, and figures for the curves.
+        """
+
+    def close(self) -> None: ...
+
+
+@dataclass
+class _Progress:
+    cpu_s: float = 0.0
+    rounds: int = 0
+    samples: int = 0
+    curve: list[dict[str, float]] = field(default_factory=list)
+
+
+@settings
+class Recipe:
+    """The settings that all learners have. A subclass adds its own, and builds the learner."""
+
+    cpu_minutes: Rate
+    rounds: Count | None
+    validations: Count
+    validation_episodes: Annotated[int, Field(ge=1, le=1000)]
+    convergence_tolerance: Rate
+    device: str
+    threads: Count | None
+    network: dict[str, Any]
+
+    def learner(self, policy: Any, problem: Problem, rng: np.random.Generator) -> Learner:
+        raise NotImplementedError
+
+    def train(self, config: DictConfig, problem: Problem, folder: Path) -> dict[str, Any]:
+        """Trains the config's agent in `folder`, going on from where it last stopped there."""
+        if self.threads:
+            torch.set_num_threads(self.threads)
+        torch.manual_seed(config.seed)
+        policy = self._policy(config, problem)
+        saved, facts = (
+            checkpoint.read(folder / _RESUME) if (folder / _RESUME).exists() else ({}, {})
+        )
+        state = _Progress(**facts)
+        rng = np.random.default_rng([config.seed, 3, state.rounds])
+        if saved:
+            policy.load_state_dict(_part(saved, "policy."))
+        with (
+            closing(self.learner(policy, problem, rng)) as learner,
+            SummaryWriter(folder / "tensorboard", purge_step=state.samples + 1) as board,
+            tqdm(total=100, unit="%", leave=False, disable=None) as bar,
+        ):
+            _restore(learner.optimizer, _part(saved, "optimizer."))
+            while len(state.curve) < self.validations:
+                figures = self._train_until_validation(learner, state, bar)
+                metrics = validate(policy, problem, self.validation_episodes)
+                for group, values in (("train", figures), ("validation", metrics)):
+                    for name, value in values.items():
+                        board.add_scalar(f"{group}/{name}", value, state.samples)
+                bar.set_postfix(reward=metrics["reward"])
+                self._keep(folder, policy, learner, state, metrics)
+        return self._summary(state)
+
+    def _policy(self, config: DictConfig, problem: Problem) -> Policy:
+        if "policy" not in config.agent:
+            raise BridgeError(f"agent {config.agent.name} has no network for this train= to fit")
+        kind = get_class(config.agent.policy)
+        if kind.environment != problem.environment:
+            raise BridgeError(f"agent {config.agent.name} is for {kind.environment} scenarios")
+        automatic = "cuda" if torch.cuda.is_available() else "cpu"
+        try:
+            policy = kind(**kind.sizes(problem.message), **self.network)
+        except TypeError as error:
+            raise BridgeError(f"train.network: {error}") from error
+        try:
+            return policy.to(automatic if self.device == "auto" else self.device)
+        except (RuntimeError, AssertionError) as error:
+            raise BridgeError(f"train.device is {self.device}: {error}") from error
+
+    def _done_share(self, state: _Progress) -> float:
+        return state.rounds / self.rounds if self.rounds else state.cpu_s / 60 / self.cpu_minutes
+
+    def _train_until_validation(
+        self, learner: Learner, state: _Progress, bar: tqdm
+    ) -> dict[str, float]:
+        figures: dict[str, list[float]] = {}
+        while self._done_share(state) < (len(state.curve) + 1) / self.validations:
+            began_s = time.process_time()
+            samples, latest = learner.improve(self._done_share(state))
+            state.cpu_s += time.process_time() - began_s
+            state.rounds += 1
+            state.samples += samples
+            for name, value in latest.items():
+                figures.setdefault(name, []).append(value)
+            bar.update(min(100, int(100 * self._done_share(state))) - bar.n)
+        return {name: float(np.mean(values)) for name, values in figures.items()}
+
+    def _keep(
+        self,
+        folder: Path,
+        policy: Policy,
+        learner: Learner,
+        state: _Progress,
+        metrics: dict[str, float],
+    ) -> None:
+        """The file to resume from is written last, so that the others are never behind it."""
+        point = {"progress": (len(state.curve) + 1) / self.validations, "cpu_s": state.cpu_s}
+        point |= {"samples": state.samples, **metrics}
+        if all(metrics["reward"] > earlier["reward"] for earlier in state.curve):
+            checkpoint.save(folder / checkpoint.BEST, policy, validation=point)
+        state.curve.append(point)
+        text = io.StringIO()
+        table = csv.DictWriter(text, list({name: 0 for row in state.curve for name in row}))
+        table.writeheader()
+        table.writerows(state.curve)
+        with atomic_write(folder / CURVE) as file:
+            file.write(text.getvalue().encode())
+        tensors = {f"policy.{name}": value for name, value in policy.state_dict().items()}
+        for index, slots in learner.optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer.{index}.{name}": value for name, value in slots.items()}
+        checkpoint.write(folder / _RESUME, tensors, asdict(state))
+
+    def _summary(self, state: _Progress) -> dict[str, Any]:
+        rewards = np.array([point["reward"] for point in state.curve])
+        # Table 4 of the A2-DRL paper takes the first small change; here the later ones stay small.
+        large = np.abs(np.diff(rewards)) >= self.convergence_tolerance * np.abs(rewards[1:])
+        settled = max(np.flatnonzero(large), default=-1) + 2
+        return {
+            "validation_reward": float(rewards.max()),
+            "convergence_cpu_s": state.curve[settled]["cpu_s"] if settled < len(rewards) else None,
+            "cpu_s": state.cpu_s,
+            "samples": state.samples,
+        }
+
+
+def _part(tensors: Mapping[str, torch.Tensor], prefix: str) -> dict[str, torch.Tensor]:
+    return {n.removeprefix(prefix): value for n, value in tensors.items() if n.startswith(prefix)}
+
+
+def _restore(optimizer: torch.optim.Optimizer, tensors: Mapping[str, torch.Tensor]) -> None:
+    saved = optimizer.state_dict()
+    for key, value in tensors.items():
+        index, name = key.split(".")
+        saved["state"].setdefault(int(index), {})[name] = value
+    optimizer.load_state_dict(saved)

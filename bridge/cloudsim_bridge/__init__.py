@@ -1,0 +1,44 @@
+"""Write cloud schedulers in Python and judge them in CloudSim Plus."""
+
+import gymnasium
+
+from cloudsim_bridge.agent import Agent, Context, make_agent
+from cloudsim_bridge.atomic import atomic_write
+from cloudsim_bridge.config import compose
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.runs.episode import evaluate, play, run
+from cloudsim_bridge.runs.training import train
+from cloudsim_bridge.scenarios.problem import Problem, make_problem
+from cloudsim_bridge.seeds import VALIDATION_SEEDS, training_seed
+from cloudsim_bridge.settings import checked, settings
+from cloudsim_bridge.wire.simulator import Observation, Outcome, Simulator
+
+__all__ = [
+    "VALIDATION_SEEDS",
+    "Agent",
+    "BridgeError",
+    "Context",
+    "Observation",
+    "Outcome",
+    "Problem",
+    "Simulator",
+    "atomic_write",
+    "checked",
+    "compose",
+    "evaluate",
+    "make_agent",
+    "make_problem",
+    "play",
+    "run",
+    "settings",
+    "train",
+    "training_seed",
+]
+
+for _name in ("Placement", "Dispatch"):
+    gymnasium.register(
+        f"CloudSim/{_name}-v0",
+        entry_point="cloudsim_bridge.gym.single:CloudSimEnv",
+        vector_entry_point="cloudsim_bridge.gym.vector:CloudSimVectorEnv",
+        kwargs={"environment": _name.lower()},
+    )

@@ -1,0 +1,114 @@
+"""Composes the Hydra config from overrides."""
+
+import difflib
+import hashlib
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import hydra
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf import DictConfig, OmegaConf
+
+from cloudsim_bridge.errors import BridgeError
+
+CONF = Path(__file__).with_name("conf")
+
+_AGENT_FILE = re.compile(r"([^,]+\.py)(?::(\w+))?")
+_HYDRA_LOCK = threading.Lock()
+
+
+def compose(overrides: Sequence[str] = ()) -> DictConfig:
+    """The config for overrides as the command line takes them, such as `["agent=lr_mmt"]`."""
+    if isinstance(overrides, str):
+        raise BridgeError(f"overrides must be a list, such as {overrides.split()}")
+    overrides = with_agent_files(overrides)
+    try:
+        with _own_hydra():
+            return hydra.compose("config", overrides)
+    except HydraException as error:
+        raise BridgeError(_describe(error, overrides)) from error
+
+
+def choices(group: str) -> dict[str, str]:
+    """The options of a config group, each with the comment that opens its file."""
+    return {
+        path.stem: path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
+        for path in sorted((CONF / group).glob("*.yaml"))
+    }
+
+
+def with_agent_files(overrides: Sequence[str]) -> list[str]:
+    """Makes each `agent=FILE.py` or `agent=FILE.py:Class` an option of the agent group."""
+    return [
+        "agent=" + _AGENT_FILE.sub(_store_agent_file, override.removeprefix("agent="))
+        if override.startswith("agent=")
+        else override
+        for override in overrides
+    ]
+
+
+def _store_agent_file(match: re.Match[str]) -> str:
+    path = Path(match[1]).expanduser().absolute()
+    option = "file_" + hashlib.sha256(f"{path}:{match[2]}".encode()).hexdigest()[:12]
+    node = {
+        "_target_": "cloudsim_bridge.agent.from_file",
+        "name": match[2] or path.stem,
+        "file": str(path),
+        "class_name": match[2],
+    }
+    ConfigStore.instance().store(group="agent", name=option, node=node)
+    return option
+
+
+@contextmanager
+def _own_hydra() -> Iterator[None]:
+    """Sets aside the Hydra of a caller that is a Hydra application itself."""
+    with _HYDRA_LOCK:
+        theirs = GlobalHydra.instance().hydra
+        GlobalHydra.instance().clear()
+        try:
+            with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+                yield
+        finally:
+            GlobalHydra.instance().hydra = theirs
+
+
+def _describe(error: HydraException, overrides: list[str]) -> str:
+    if isinstance(error, MissingConfigException) and error.options:
+        group, _, option = str(error.missing_cfg_file).rpartition("/")
+        return f'there is no {group} "{option}"; there are {", ".join(choices(group))}'
+    if isinstance(error, OverrideParseException):
+        return (
+            f"cannot read {error.override!r}; expected key=value, with the value in quotes if it "
+            "holds special characters: \"key='a (b)'\""
+        )
+    text = str(error)
+    if unknown := re.match(r"Could not override '([^']+)'", text):
+        with _own_hydra():
+            groups = [each for each in overrides if (CONF / each.partition("=")[0]).is_dir()]
+            known = _keys(OmegaConf.to_container(hydra.compose("config", groups)))
+        near = difflib.get_close_matches(unknown[1], list(known), n=1)
+        return f"{unknown[1]} is not a setting" + (f"; did you mean {near[0]}?" if near else "")
+    if text.startswith("Ambiguous value"):
+        return f"{text.splitlines()[0]}; add -m to sweep over a list, or put it in quotes"
+    return text.splitlines()[0]
+
+
+def _keys(node: Any, prefix: str = "") -> Iterator[str]:
+    for key, value in node.items():
+        yield f"{prefix}{key}"
+        if isinstance(value, dict):
+            yield from _keys(value, f"{prefix}{key}.")
+
+
+def _by_scenario(values: DictConfig, *, _root_: DictConfig) -> Any:
+    return values.get(_root_.scenario.name, values["default"])
+
+
+OmegaConf.register_new_resolver("by_scenario", _by_scenario, replace=True)

@@ -1,0 +1,1 @@
+"""Gymnasium environments: the same stream, with control turned over to the caller."""

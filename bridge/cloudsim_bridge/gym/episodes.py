@@ -1,0 +1,76 @@
+"""What the single and the vector environment share: the simulator, its spaces and its seeds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from cloudsim_bridge.config import compose
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.scenarios.problem import make_problem
+from cloudsim_bridge.wire.simulator import Simulator
+
+METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}
+
+_DEFAULT_SCENARIO = {"placement": "a2drl", "dispatch": "lars"}
+_DRAWN_FROM = {"placement": ("hosts",), "dispatch": ("job", "vms")}
+
+# The state has no natural bounds, and Gymnasium's checker objects to infinite ones.
+_STATE_BOUND = 1e12
+
+
+def open_simulator(
+    environment: str,
+    overrides: Sequence[str],
+    action: str,
+    info: Sequence[str],
+    render_mode: str | None,
+    envs: int,
+) -> tuple[Simulator, int | None]:
+    """The simulator, and the seed of its first episode if the overrides give one."""
+    if render_mode not in (None, "rgb_array"):
+        raise BridgeError(f'render_mode is "{render_mode}"; expected "rgb_array" or None')
+    default = f"scenario={_DEFAULT_SCENARIO[environment]}"
+    config = compose(overrides if isinstance(overrides, str) else [default, *overrides])
+    problem = make_problem(config)
+    if problem.environment != environment:
+        raise BridgeError(
+            f"scenario {config.scenario.name} is for CloudSim/{problem.environment.title()}-v0"
+        )
+    observe = ("state", *info, *(_DRAWN_FROM[environment] if render_mode else ()))
+    seeded = any(override.startswith("seed=") for override in overrides)
+    return Simulator(problem, observe, action, envs), config.seed if seeded else None
+
+
+def observation_space(simulator: Simulator) -> spaces.Box:
+    return spaces.Box(-_STATE_BOUND, _STATE_BOUND, simulator.observations["state"].shape)
+
+
+def action_space(simulator: Simulator) -> spaces.Space:
+    spec = simulator.action
+    if not spec.choices:
+        return spaces.Box(0, 1, spec.shape)
+    if spec.shape:
+        return spaces.MultiDiscrete(np.full(spec.shape, spec.choices))
+    return spaces.Discrete(spec.choices)
+
+
+def episode_seed(seed: int | None, rng: np.random.Generator) -> int:
+    """A given seed is the workload's, as on the command line; later ones follow from it."""
+    return int(rng.integers(2**63)) if seed is None else seed
+
+
+def latest(observation: dict[str, np.ndarray] | None, name: str) -> np.ndarray:
+    if observation is None:
+        raise BridgeError("call reset() first")
+    if name not in observation:
+        raise BridgeError(f'make the environment with "{name}" in its info argument')
+    return observation[name]
+
+
+def action_masks(simulator: Simulator, observation: dict[str, np.ndarray] | None) -> np.ndarray:
+    masks = latest(observation, "action_mask").copy()  # [envs, ..., choices]
+    if simulator.action.choices:
+        masks[~masks.any(axis=-1)] = True  # a choice that will be ignored must still exist
+    return masks

@@ -1,0 +1,9 @@
+"""Keeps the seeds of training and tuning apart from those below a million, which are for reports."""
+
+import numpy as np
+
+VALIDATION_SEEDS = range(1_000_000, 2_000_000)
+
+
+def training_seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(VALIDATION_SEEDS.stop, 2**62))

@@ -1,0 +1,1 @@
+"""Readers and generators of VM load and of jobs."""

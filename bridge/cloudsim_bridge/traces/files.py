@@ -1,0 +1,92 @@
+"""Reads the files of a trace from a folder or an archive. Nothing is ever unpacked to disk."""
+
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from cloudsim_bridge.errors import BridgeError
+
+MAX_FILE_BYTES = 4 << 30
+
+_CLUTTER = {"thumbs.db", "desktop.ini"}
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+
+
+def existing(path: str) -> Path:
+    found = Path(path).expanduser()
+    if not path or not found.exists():
+        raise BridgeError(f"trace.path: {found} does not exist")
+    return found
+
+
+def disk_files(path: Path) -> list[Path]:
+    """The files on disk that a trace at `path` consists of."""
+    if not path.is_dir():
+        return [path]
+    found = (file for file in path.rglob("*") if not _stray(file.relative_to(path).parts))
+    return sorted(file for file in found if file.is_file())
+
+
+def members(
+    path: Path, wanted: Callable[[PurePosixPath], bool]
+) -> Iterator[tuple[PurePosixPath, bytes]]:
+    """The name and content of each wanted file. Hidden files are passed over."""
+
+    def chosen(name: str) -> bool:
+        return not _stray(PurePosixPath(name).parts) and wanted(PurePosixPath(name))
+
+    with _blame(path):
+        if path.is_file() and zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                for entry in archive.infolist():
+                    if not entry.is_dir() and chosen(entry.filename):
+                        yield _content(PurePosixPath(entry.filename), archive.open(entry))
+        elif path.is_file() and tarfile.is_tarfile(path):
+            with tarfile.open(path) as tar:
+                for item in tar:
+                    if item.isfile() and chosen(item.name) and (file := tar.extractfile(item)):
+                        yield _content(PurePosixPath(item.name), file)
+        else:
+            for found in disk_files(path):
+                if wanted(name := PurePosixPath(found.absolute().as_posix())):
+                    yield _content(name, found.open("rb"))
+
+
+def content(path: Path) -> bytes:
+    """The bytes of a single file."""
+    if path.is_dir():
+        raise BridgeError(f"trace.path: {path} is a folder; expected a file")
+    with _blame(path):
+        return _content(PurePosixPath(path.name), path.open("rb"))[1]
+
+
+def _content(name: PurePosixPath, file: IO[bytes]) -> tuple[PurePosixPath, bytes]:
+    """Unzips a `.gz`, whose name then loses that suffix."""
+    zipped = name.suffix.lower() == ".gz"
+    data = io.BytesIO()
+    with file:
+        source = gzip.GzipFile(fileobj=file) if zipped else file
+        while block := source.read(1 << 22):
+            if data.write(block) and data.tell() > MAX_FILE_BYTES:
+                raise BridgeError(f"{name} holds over {MAX_FILE_BYTES >> 30} GiB, the limit")
+    return name.with_suffix("") if zipped else name, data.getvalue()
+
+
+def _stray(parts: tuple[str, ...]) -> bool:
+    hidden = any(part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in parts)
+    return hidden or not parts or parts[-1].lower() in _CLUTTER
+
+
+@contextmanager
+def _blame(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise BridgeError(f"cannot read {path}: {error}") from error

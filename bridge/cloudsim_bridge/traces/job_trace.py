@@ -1,0 +1,56 @@
+"""Jobs in order of arrival."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.traces.vm_traces import Split
+from cloudsim_bridge.v1.agent_pb2 import LIMIT_JOBS
+
+
+@dataclass(frozen=True)
+class JobLoad:
+    """What a scenario's fleet is sized for. A trace from another machine scales itself to it."""
+
+    jobs_per_s: float
+    mean_length: float
+    base_mips: float
+
+
+@dataclass(frozen=True)
+class JobTrace:
+    arrival_s: np.ndarray
+    length: np.ndarray
+    io: np.ndarray | None = None
+    deadline_s: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.arrival_s) <= LIMIT_JOBS:
+            raise BridgeError(
+                f"the trace has {len(self.arrival_s):,} usable jobs; expected 1 to {LIMIT_JOBS:,}"
+            )
+
+    @property
+    def checksum(self) -> str:
+        columns = (self.arrival_s, self.length, self.io, self.deadline_s)
+        return hashlib.sha256(b"".join(c.tobytes() for c in columns if c is not None)).hexdigest()
+
+    def window(self, first: int, count: int) -> "JobTrace":
+        """Consecutive jobs. A window that skips some starts its clock at its first."""
+        rows = slice(first, first + count)
+        return JobTrace(
+            self.arrival_s[rows] - (self.arrival_s[first] if first else 0),
+            self.length[rows],
+            None if self.io is None else self.io[rows],
+            None if self.deadline_s is None else self.deadline_s[rows],
+            self.notes,
+        )
+
+    def split(self, split: Split) -> "JobTrace":
+        """The earlier half is for training, and the later one for testing."""
+        count, half = len(self.arrival_s), len(self.arrival_s) // 2
+        spans = {"all": (0, count), "train": (0, half), "test": (half, count - half)}
+        return self.window(*spans[split])

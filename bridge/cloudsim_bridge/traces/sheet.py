@@ -1,0 +1,193 @@
+"""Reads a table as people save it. What it cannot read for sure, it refuses by line."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+import polars as pl
+
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.traces.dates import readings, seconds
+
+Columns = Mapping[str, Sequence[str]]
+"""For each column, the headers that it may have, as `_key` writes them."""
+
+_SEPARATORS = (";", "\t", ",", "|")
+_HEADER_LINES = 50
+_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
+_NUMBER = r"^[-+]?[\d,]*\.?\d*([eE][-+]?\d+)?$"
+_LINE = "#line"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    source: str
+    frame: pl.DataFrame
+    """The columns that were found, and each row's line in the file."""
+    separator: str = ""
+
+    @classmethod
+    def read(cls, source: str, data: bytes, required: Columns, optional: Columns) -> "Sheet":
+        """Parses CSV or Parquet bytes."""
+        try:
+            if data.startswith(b"PAR1"):
+                frame = pl.read_parquet(data)
+                if (found := _match(source, frame.columns, required, optional)) is None:
+                    raise _no_header(source, required, frame.columns)
+                frame = frame.select(pl.nth(at).alias(name) for name, at in found.items())
+                return cls(source, frame.with_row_index(_LINE, 1))
+            return cls._read_csv(source, data, required, optional)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error) as error:
+            raise BridgeError(f"cannot read {source}: {str(error).splitlines()[0]}") from error
+        except UnicodeDecodeError as error:
+            raise BridgeError(f"{source} is not UTF-8 text; save it as UTF-8 CSV") from error
+
+    @classmethod
+    def _read_csv(cls, source: str, data: bytes, required: Columns, optional: Columns) -> "Sheet":
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
+        lines = list(itertools.islice(text, _HEADER_LINES))
+        for number, separator, header in _candidate_headers(lines):
+            if (found := _match(source, header, required, optional)) is not None:
+                break
+        else:
+            raise _no_header(source, required, [line.strip()[:80] for line in lines[:1]])
+        # One column more than the header has, to catch rows that are too long.
+        extra = len(header)
+        frame = pl.read_csv(
+            data,
+            has_header=False,
+            separator=separator,
+            skip_lines=number,
+            eol_char="\r" if lines[number].endswith("\r") else "\n",
+            schema={str(at): pl.String for at in range(extra + 1)},
+            truncate_ragged_lines=True,
+            missing_columns="insert",
+        )
+        names = found | {"#extra": extra}
+        frame = frame.select(pl.nth(at).str.strip_chars().alias(n) for n, at in names.items())
+        frame = frame.with_row_index(_LINE, number + 1).slice(1)
+        sheet = cls(source, frame, separator)
+        if (long := frame["#extra"].str.len_bytes() > 0).any():
+            sheet._fail(long, "the row has more cells than the header")
+        filled = pl.any_horizontal(pl.col(list(found)).str.len_bytes() > 0)
+        return cls(source, frame.filter(filled).drop("#extra"), separator)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.frame.columns
+
+    def text(self, name: str) -> pl.Series:
+        """A column of which every cell must be filled."""
+        column = self.frame[name].cast(pl.String)
+        self.require(name, (column.str.len_bytes() > 0).fill_null(False), "a value")
+        return column
+
+    def numbers(self, name: str, what: str, suffix: str = "") -> np.ndarray:
+        """Numbers of 0 or more, with NaN for empty cells. They may end in `suffix`."""
+        column = self.frame[name]
+        if not (column.dtype.is_numeric() or column.dtype == pl.String):
+            raise BridgeError(f"{self.source}: {name} holds {column.dtype}; expected {what}")
+        values = column.cast(pl.Float64, strict=False)
+        if column.dtype == pl.String and values.null_count() > column.null_count():
+            values = self._spelled_numbers(name, suffix)
+            self.require(name, values.is_not_null() | self._missing(name), what)
+        self.require(name, ~((values < 0) | values.is_infinite()).fill_null(False), what)
+        return values.to_numpy()
+
+    def times_s(self, name: str, time_format: str | None) -> np.ndarray:
+        """Seconds as they stand, or dates as seconds from the earliest."""
+        column = self.frame[name]
+        if column.dtype in (pl.Datetime, pl.Date):
+            return seconds(column.dt.epoch("us"))
+        if column.dtype != pl.String:
+            return self.numbers(name, "seconds or a date")
+        texts = column.set(self._missing(name), None)
+        if time_format is None and texts.drop_nulls().head(1).str.contains(_NUMBER).all():
+            return self.numbers(name, "seconds")
+        return self._dates(name, texts, time_format)
+
+    def require(self, name: str, good: pl.Series | np.ndarray, what: str) -> None:
+        """Refuses the first row that is not `good`."""
+        bad = ~pl.Series(good)
+        if bad.any():
+            cell = self.frame[name].filter(bad)[0]
+            shown = "empty" if cell in (None, "") else f'"{cell!s:.60}"'
+            self._fail(bad, f"{name} is {shown}; expected {what}")
+
+    def _dates(self, name: str, texts: pl.Series, time_format: str | None) -> np.ndarray:
+        tried = readings(texts, time_format)
+        best = min(tried.values(), key=pl.Series.null_count, default=texts.clear(len(texts)))
+        hint = f"the form {time_format}" if time_format else "seconds, or dates in one form"
+        self.require(name, best.is_not_null() | texts.is_null(), f"{hint} (see trace.time_format)")
+        whole = {
+            form: seconds(us) for form, us in tried.items() if us.null_count() == best.null_count()
+        }
+        (form, times_s), *others = whole.items()
+        for other, other_s in others:
+            if not np.array_equal(times_s, other_s, equal_nan=True):
+                self.require(
+                    name,
+                    ~(np.abs(times_s - other_s) > 0),
+                    f"a date with one reading; set trace.time_format to '{form}' or '{other}'",
+                )
+        return times_s
+
+    def _spelled_numbers(self, name: str, suffix: str) -> pl.Series:
+        column = self.frame[name].str.strip_suffix(suffix).str.strip_chars_end()
+        commas = column.str.contains(",", literal=True).fill_null(False)
+        if commas.any():
+            points = column.str.contains(".", literal=True).fill_null(False)
+            self.require(name, ~points, "one decimal mark in a column, with no thousands marks")
+            grouped = column.filter(commas).str.contains(r"^[1-9]\d{0,2}(,\d{3})+$")
+            if grouped.all() and not (suffix or self._decimal_commas_elsewhere(name)):
+                self.require(name, ~commas, "no comma that may mark either thousands or decimals")
+        return column.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+    def _decimal_commas_elsewhere(self, name: str) -> bool:
+        others = self.frame.drop(name).select(
+            pl.col(pl.String).str.contains(r"^\d+,(\d\d?|\d{4,})$")
+        )
+        return any(column.any() for column in others)
+
+    def _missing(self, name: str) -> pl.Series:
+        return self.frame[name].str.to_lowercase().is_in(_MISSING).fill_null(True)
+
+    def _fail(self, rows: pl.Series, problem: str) -> NoReturn:
+        where = "line" if self.separator else "row"
+        raise BridgeError(f"{self.source}, {where} {self.frame[_LINE].filter(rows)[0]}: {problem}")
+
+
+def _candidate_headers(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    for number, line in enumerate(lines):
+        for separator in _SEPARATORS:
+            yield number, separator, next(csv.reader([line], delimiter=separator), [])
+
+
+def _match(
+    source: str, header: Sequence[str], required: Columns, optional: Columns
+) -> dict[str, int] | None:
+    """Where each column stands, or None if this is not the header."""
+    keys = [_key(cell) for cell in header]
+    places = {
+        name: [at for at, key in enumerate(keys) if key in spellings]
+        for name, spellings in {**required, **optional}.items()
+    }
+    if not all(places[name] for name in required):
+        return None
+    for name, found in places.items():
+        if len(found) > 1:
+            raise BridgeError(f"{source} has {len(found)} columns for {name}; keep one")
+    return {name: found[0] for name, found in places.items() if found}
+
+
+def _key(header: str) -> str:
+    return re.sub(r"[^a-z0-9%]", "", header.lower())
+
+
+def _no_header(source: str, required: Columns, seen: Sequence[str]) -> BridgeError:
+    found = f"it starts with {', '.join(seen)!r}" if seen else "it is empty"
+    return BridgeError(f"{source} needs a header with the columns {', '.join(required)}; {found}")

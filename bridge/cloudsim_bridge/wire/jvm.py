@@ -1,0 +1,121 @@
+"""Starts, stops and inspects the JVM through py4j, which never carries a step."""
+
+import atexit
+import logging
+import os
+import secrets
+import shutil
+import subprocess
+import tempfile
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from py4j.java_gateway import GatewayParameters, JavaGateway, launch_gateway
+
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.wire.listener import Listener, Stream
+
+JAR = Path(__file__).parents[1] / "simulator.jar"
+LOOPBACK = "127.0.0.1"
+
+# A small young generation keeps the footprint low; the heap grows with what stays alive.
+OPTIONS = ["-XX:+UseSerialGC", "-XX:InitialHeapSize=48m", "-XX:MaxRAMPercentage=60", "-Xshare:auto"]
+
+_CONNECT_TIMEOUT_S = 60
+
+# py4j logs a traceback for each Java object that it cannot release once the JVM has gone.
+logging.getLogger("py4j").setLevel(logging.CRITICAL)
+
+
+@dataclass(frozen=True)
+class Jvm:
+    gateway: JavaGateway
+    process: subprocess.Popen[bytes]
+    owner_pid: int
+
+    @classmethod
+    def launch(cls, classpath: str = "") -> "Jvm":
+        """Starts a JVM that ends when this process does, however that happens."""
+        java = find_java()
+        with tempfile.TemporaryFile() as errors:
+            try:
+                port, token, process = launch_gateway(
+                    jarpath=str(JAR),
+                    classpath=classpath or str(JAR),
+                    javaopts=OPTIONS,
+                    java_path=java,
+                    die_on_exit=True,
+                    enable_auth=True,
+                    return_proc=True,
+                    redirect_stderr=errors,
+                    # Ctrl-C is for Python, which then stops the JVM in good order.
+                    create_new_process_group=True,
+                )
+            except ValueError as error:
+                errors.seek(0)
+                said = errors.read().decode(errors="replace").strip()
+                raise BridgeError(f"{java} did not start: {said or error}") from error
+        gateway = JavaGateway(gateway_parameters=GatewayParameters(port=port, auth_token=token))
+        jvm = cls(gateway, process, os.getpid())
+        atexit.register(jvm.stop)
+        version = gateway.jvm.System.getProperty("java.specification.version")
+        if float(version) < 17:
+            jvm.stop()
+            raise BridgeError(f"{java} is Java {version}; install 17 or later, or set JAVA_HOME")
+        return jvm
+
+    def usable(self) -> bool:
+        return self.owner_pid == os.getpid() and self.process.poll() is None
+
+    def stop(self) -> None:
+        if self.usable():
+            self.gateway.shutdown()
+            self.process.kill()  # it writes no files, so it has nothing to finish
+            self.process.wait()
+
+
+@dataclass(frozen=True)
+class Link:
+    """A stream to a simulator, with its py4j `Session` if this process started it."""
+
+    stream: Stream
+    session: Any = None
+
+
+_lock = threading.Lock()
+_shared: Jvm | None = None
+
+
+def shared_jvm() -> Jvm:
+    """The JVM that all sessions of this process share, started at first need."""
+    global _shared
+    with _lock:
+        if _shared is None or not _shared.usable():
+            _shared = Jvm.launch()
+        return _shared
+
+
+def connect() -> Link:
+    """Opens a session with the shared JVM, on a free port and with a fresh token."""
+    java = shared_jvm().gateway.jvm.org.cloudsimbridge.session
+    token = secrets.token_hex()
+    listener = Listener(LOOPBACK, 0, token)
+    try:
+        session = java.Session.start(java.Connection.open(LOOPBACK, listener.port, token))
+        stream = listener.accept(_CONNECT_TIMEOUT_S)
+    except BaseException:
+        listener.close()
+        raise
+    stream.cleanups.append(listener.close)
+    return Link(stream, session)
+
+
+def find_java() -> str:
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
+    if java is None:
+        where = f"under JAVA_HOME ({home})" if home else "on PATH"
+        raise BridgeError(f"there is no java {where}; install Java 17 or later")
+    return java

@@ -1,0 +1,157 @@
+"""A batch of simulations, stepped over one stream."""
+
+import json
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.scenarios.problem import Problem
+from cloudsim_bridge.v1 import agent_pb2 as pb
+from cloudsim_bridge.wire.jvm import Link, connect
+from cloudsim_bridge.wire.tensors import Spec, pack
+
+Observation = Mapping[str, np.ndarray]
+"""Read-only tensors by name. A table's columns are read by name: `observation["vms"]["host"]`."""
+
+_REWARDS = Spec("rewards", np.dtype("<f8"), (), (), 0)
+
+
+class Outcome(NamedTuple):
+    observation: dict[str, np.ndarray]  # each [envs, ...]
+    rewards: np.ndarray  # [envs]
+    summaries: dict[int, dict[str, Any]]
+    """For each environment whose episode this step ended."""
+
+
+class Simulator:
+    """`envs` episodes of one problem. Without a `link`, they run in this process's shared JVM.
+
+    `on_log(env, name, rows)` is given the CSV text of the `logs`, a chunk at a time.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        observe: Sequence[str] = ("state",),
+        action: str = "",
+        envs: int = 1,
+        logs: Sequence[str] = (),
+        on_log: Callable[[int, str, bytes], None] | None = None,
+        link: Link | None = None,
+    ) -> None:
+        if not 1 <= envs <= pb.LIMIT_ENVS:
+            raise BridgeError(f"{envs} environments were asked for; expected 1 to {pb.LIMIT_ENVS}")
+        self.problem, self.envs = problem, envs
+        self._logs, self._on_log = logs, on_log
+        self._link = link or connect()
+        try:
+            self.versions = self._greet()
+            specs = self._set_up([observe] if isinstance(observe, str) else observe, action)
+            self.observations = {spec.name: Spec.of(spec) for spec in specs.observations}
+            self.action = Spec.of(specs.action)
+        except BaseException as error:
+            self.close(error)
+            raise
+        self.time_limited = specs.time_limited
+        self._steps, self._thinking_s, self._answered_at_s = 0, 0.0, 0.0
+        self._began = [(0, 0.0)] * envs  # the steps and the thinking before each episode
+
+    def reset(self, seeds: Sequence[int]) -> Outcome:
+        """Starts an episode in every environment."""
+        return self._exchange(b"", dict(enumerate(seeds)))
+
+    def step(self, actions: ArrayLike | None, resets: Mapping[int, int] | None = None) -> Outcome:
+        """Steps every running episode, but for the environments that `resets` gives a new seed.
+
+        With no `actions`, it only resets. An episode that has ended waits, with rewards of 0.
+        """
+        data = b"" if actions is None else self.action.encode(actions, (self.envs,))
+        return self._exchange(data, resets)
+
+    def step_one(self, action: ArrayLike) -> Outcome:
+        """Steps a batch of one, with an action that has no batch axis."""
+        return self._exchange(self.action.encode(action, ()), None)
+
+    def datacenter(self, env: int = 0) -> Any:
+        """The live CloudSim Plus `Datacenter` of an environment, through py4j."""
+        if self._link.session is None or self._link.stream.closed or not self._answered_at_s:
+            raise BridgeError("only a running episode in a JVM of this process can be inspected")
+        return self._link.session.datacenter(range(self.envs)[env])
+
+    def close(self, error: BaseException | None = None) -> None:
+        self._link.stream.close(error)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        self.close(error)
+
+    def _greet(self) -> dict[str, str]:
+        hello = self._link.stream.receive().hello
+        if hello.protocol_version != pb.PROTOCOL_VERSION:
+            raise BridgeError(
+                f"the simulator speaks protocol version {hello.protocol_version} and the agent "
+                f"version {pb.PROTOCOL_VERSION}; install the same release on both sides"
+            )
+        return dict(hello.versions)
+
+    def _set_up(self, observe: Sequence[str], action: str) -> pb.Specs:
+        setup = pb.Setup(
+            protocol_version=pb.PROTOCOL_VERSION,
+            envs=self.envs,
+            observe=list(dict.fromkeys(observe)),
+            action=action,
+            constants=pack(self.problem.constants),
+        )
+        setup.scenario.Pack(self.problem.message)
+        return self._ask(pb.AgentMessage(setup=setup)).specs
+
+    def _exchange(self, action: bytes, resets: Mapping[int, int] | None) -> Outcome:
+        thinking_s = self._thinking_s + (time.perf_counter() - self._answered_at_s if action else 0)
+        message = pb.AgentMessage()
+        message.step.action = action
+        message.step.SetInParent()
+        for env, seed in resets.items() if resets else ():
+            workload = pack(self.problem.workload(seed))
+            message.step.resets.add(env=env, workload=workload, logs=self._logs)
+        outcome = self._ask(message).outcome
+        self._steps, self._thinking_s = self._steps + bool(action), thinking_s
+        for env in resets or ():
+            self._began[env] = (self._steps, thinking_s)
+        if self._on_log:
+            for chunk in outcome.logs:
+                self._on_log(chunk.env, chunk.name, chunk.csv)
+        if len(outcome.observations) != len(self.observations):
+            raise BridgeError("the simulator did not send the tensors that were asked for")
+        result = Outcome(
+            {
+                name: spec.decode(data, self.envs)
+                for (name, spec), data in zip(
+                    self.observations.items(), outcome.observations, strict=True
+                )
+            },
+            _REWARDS.decode(outcome.rewards, self.envs),
+            {ending.env: self._summary(ending) for ending in outcome.endings},
+        )
+        self._answered_at_s = time.perf_counter()
+        return result
+
+    def _summary(self, ending: pb.Ending) -> dict[str, Any]:
+        steps, thinking_s = self._began[ending.env]
+        decisions = (self._steps - steps) * self.envs
+        decision_ms = 1e3 * (self._thinking_s - thinking_s) / decisions
+        return json.loads(ending.summary_json) | {"decision_ms": decision_ms}
+
+    def _ask(self, message: pb.AgentMessage) -> pb.SimulatorMessage:
+        answer = self._link.stream.exchange(message)
+        if answer.HasField("error"):
+            error = BridgeError(answer.error.message)
+            if not answer.error.recoverable:
+                self.close(error)
+            raise error
+        return answer

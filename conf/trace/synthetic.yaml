@@ -1,0 +1,7 @@
+# Needs no files. VM load with the statistics of Bitbrains, or jobs drawn by the scenario.
+_target_: cloudsim_bridge.traces.synthetic.Synthetic
+name: synthetic
+split: all
+vms: 600
+intervals: 1152
+seed: 0

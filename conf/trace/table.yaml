@@ -1,0 +1,7 @@
+# Your own CSV or Parquet table, of VM load or of jobs.
+_target_: cloudsim_bridge.traces.table.Table
+name: table
+path: ???
+split: all
+unit: null  # percent, unless no value is above 1; then say which: percent or fraction
+time_format: null  # for dates that can be read in two ways, such as '%d/%m/%Y %H:%M'

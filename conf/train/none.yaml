@@ -1,0 +1,2 @@
+# For agents that do not learn.
+{}

@@ -1,0 +1,2 @@
+/** Single-job dispatch to FCFS queues. */
+package org.cloudsimbridge.dispatch;

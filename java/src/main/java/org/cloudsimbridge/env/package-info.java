@@ -1,0 +1,2 @@
+/** What an environment offers to the transport: tensors, episodes and logs. */
+package org.cloudsimbridge.env;

@@ -1,0 +1,227 @@
+package org.cloudsimbridge.placement;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.cloudsimbridge.env.Require;
+
+/** Turns an action into placements and migrations that respect the limits. */
+final class Decoder {
+  /** Why a VM did not get its first choice. */
+  enum Reason {
+    CORES,
+    RAM,
+    CPU_CEILING,
+    MIGRATING,
+    NO_CHOICE
+  }
+
+  /** Told of each VM that did not get its first choice. Either host may be null. */
+  interface Observer {
+    void overruled(TracedVm vm, PooledHost wanted, PooledHost given, Reason reason);
+  }
+
+  private final TracedVm[] slots;
+  private final MigratingDatacenter datacenter;
+  private final List<PooledHost> hosts;
+  private final Observer observer;
+  private final float[] scores; // [slots, hosts], or null where the action is host numbers
+  private final int[] numbers; // [slots]
+  private final long[] order; // [slots]
+
+  // Each [hosts], as flat arrays, since a matrix is checked against them pair by pair.
+  private final int[] cores;
+  private final long[] freeRamMb;
+  private final double[] headroomMips;
+  private final double ceiling;
+
+  /** [slots, hosts]; kept only once it has been asked for. */
+  private byte[] usedMask;
+
+  Decoder(
+      TracedVm[] slots,
+      MigratingDatacenter datacenter,
+      boolean matrix,
+      double ceiling,
+      Observer observer) {
+    this.slots = slots;
+    this.datacenter = datacenter;
+    this.observer = observer;
+    this.ceiling = ceiling;
+    hosts = datacenter.hosts;
+    scores = matrix ? new float[slots.length * hosts.size()] : null;
+    numbers = new int[slots.length];
+    order = new long[slots.length];
+    cores = hosts.stream().mapToInt(host -> host.type.getCores()).toArray();
+    freeRamMb = new long[cores.length];
+    headroomMips = new double[cores.length];
+  }
+
+  void accept(ByteBuffer action) {
+    if (scores == null) {
+      action.asIntBuffer().get(numbers);
+      for (int number : numbers) {
+        Require.range("a host number in the action", number, -1, cores.length - 1);
+      }
+      return;
+    }
+    action.asFloatBuffer().get(scores);
+    for (int i = 0; i < scores.length; i++) {
+      if (Float.isNaN(scores[i])) {
+        throw new IllegalArgumentException(
+            "the action has NaN at slot %d, host %d".formatted(i / cores.length, i % cores.length));
+      }
+    }
+  }
+
+  /** Carries out the accepted action, one VM at a time, largest last demand first. */
+  void apply() {
+    readHosts();
+    int live = 0;
+    for (var vm : slots) {
+      if (vm != null) {
+        // The bits of a positive float sort as its value does; ties go to the lower slot.
+        order[live++] = (long) -Float.floatToIntBits((float) vm.demandMips) << 32 | vm.slot;
+      }
+    }
+    Arrays.sort(order, 0, live);
+    if (usedMask != null) {
+      Arrays.fill(usedMask, (byte) 0);
+    }
+    for (int i = 0; i < live; i++) {
+      var vm = slots[(int) order[i]];
+      if (usedMask != null) {
+        writeMaskRow(vm, usedMask, vm.slot * cores.length);
+      }
+      decide(vm);
+    }
+  }
+
+  /** The hosts that each VM could take now, if no other VM moved. */
+  void writeMask(ByteBuffer out) {
+    readHosts();
+    var row = new byte[cores.length];
+    var empty = new byte[cores.length];
+    for (var vm : slots) {
+      if (vm != null) {
+        writeMaskRow(vm, row, 0);
+      }
+      out.put(vm == null ? empty : row);
+    }
+  }
+
+  /** The hosts that each VM could take when its turn came in the last step. */
+  void writeUsedMask(ByteBuffer out) {
+    if (usedMask == null) {
+      usedMask = new byte[slots.length * cores.length];
+    }
+    out.put(usedMask);
+  }
+
+  private void decide(TracedVm vm) {
+    int stay = vm.host == null ? -1 : vm.host.index;
+    int wanted = scores == null ? numbers[vm.slot] : best(vm, stay, false);
+    if (vm.host != null && (wanted == -1 || wanted == stay)) {
+      return;
+    }
+    if (vm.migration != null) {
+      if (wanted != vm.migration.target().index) {
+        observer.overruled(vm, hosts.get(wanted), vm.host, Reason.MIGRATING);
+      }
+      return;
+    }
+    int given = wanted;
+    if (wanted == -1 || !acceptable(vm, wanted)) {
+      given = scores == null ? stay : best(vm, stay, true);
+      if (given == -1) {
+        given = firstThatHolds(vm);
+      }
+      // A new VM's last resort may be the very host that the ceiling ruled out.
+      if (given != wanted || given == -1) {
+        observer.overruled(vm, hostOrNull(wanted), hostOrNull(given), reason(vm, wanted));
+      }
+    }
+    if (given != stay) {
+      move(vm, hosts.get(given));
+    }
+  }
+
+  /** Its highest-scored host, or -1. Ties go to staying, then to the lower number. */
+  private int best(TracedVm vm, int stay, boolean acceptableOnly) {
+    int row = vm.slot * cores.length;
+    int best = stay;
+    float bestScore = stay == -1 ? Float.NEGATIVE_INFINITY : scores[row + stay];
+    for (int host = 0; host < cores.length; host++) {
+      if (scores[row + host] > bestScore && (!acceptableOnly || acceptable(vm, host))) {
+        best = host;
+        bestScore = scores[row + host];
+      }
+    }
+    return best;
+  }
+
+  private int firstThatHolds(TracedVm vm) {
+    for (var host : hosts) {
+      if (host.canHold(vm)) {
+        return host.index;
+      }
+    }
+    return -1;
+  }
+
+  private boolean acceptable(TracedVm vm, int host) {
+    return vm.cores <= cores[host]
+        & vm.ramMb() <= freeRamMb[host]
+        & vm.demandMips <= headroomMips[host];
+  }
+
+  private Reason reason(TracedVm vm, int wanted) {
+    if (wanted == -1) {
+      return Reason.NO_CHOICE;
+    }
+    if (vm.cores > cores[wanted]) {
+      return Reason.CORES;
+    }
+    return vm.ramMb() > freeRamMb[wanted] ? Reason.RAM : Reason.CPU_CEILING;
+  }
+
+  /** The source gets its CPU back for later VMs, but not its RAM, which it holds to the end. */
+  private void move(TracedVm vm, PooledHost target) {
+    if (vm.host == null) {
+      target.createVm(vm);
+    } else {
+      headroomMips[vm.host.index] += vm.demandMips;
+      datacenter.requestVmMigration(vm, target);
+    }
+    freeRamMb[target.index] = target.freeRamMb();
+    headroomMips[target.index] -= vm.demandMips;
+  }
+
+  private void readHosts() {
+    for (var host : hosts) {
+      freeRamMb[host.index] = host.freeRamMb();
+      headroomMips[host.index] =
+          scores == null ? Double.POSITIVE_INFINITY : ceiling * host.capacityMips;
+    }
+    for (var vm : slots) {
+      if (vm != null && vm.host != null) {
+        headroomMips[(vm.migration == null ? vm.host : vm.migration.target()).index] -=
+            vm.demandMips;
+      }
+    }
+  }
+
+  private void writeMaskRow(TracedVm vm, byte[] mask, int row) {
+    boolean free = vm.migration == null;
+    for (int host = 0; host < cores.length; host++) {
+      mask[row + host] = (byte) (free & acceptable(vm, host) ? 1 : 0);
+    }
+    if (vm.host != null) {
+      mask[row + vm.host.index] = 1;
+    }
+  }
+
+  private PooledHost hostOrNull(int index) {
+    return index == -1 ? null : hosts.get(index);
+  }
+}

@@ -1,0 +1,124 @@
+package org.cloudsimbridge.placement;
+
+import java.util.List;
+import java.util.Locale;
+import org.cloudsimbridge.env.CsvLog;
+import org.cloudsimbridge.env.Logs;
+
+/** Writes the rows of the placement logs that the agent asked for. */
+final class Journal {
+  private final CsvLog intervals;
+  private final CsvLog migrations;
+  private final CsvLog tasks;
+  private final CsvLog refusals;
+  private final CsvLog hosts;
+
+  Journal(Logs logs) {
+    intervals =
+        logs.open(
+            "intervals",
+            "interval,start_s,energy_j,cost,demanded_mi,unserved_mi,mean_hosts_on,migrations,"
+                + "migration_time_s,tasks_arrived,tasks_finished,tasks_late,tasks_running,"
+                + "tasks_waiting,energy_term,time_term,cost_term,sla_term,reward");
+    migrations = logs.open("migrations", "vm,source,target,ram_mb,start_s,end_s,outcome");
+    tasks =
+        logs.open(
+            "tasks",
+            "vm,vm_type,ram_mb,arrival_s,duration_s,due_s,start_s,finish_s,lost_s,migrations,late");
+    refusals = logs.open("refusals", "time_s,vm,wanted_host,given_host,reason");
+    hosts = logs.open("hosts", "interval,host,on_s,load_share,overload_s,energy_j,vms,ram_used_mb");
+  }
+
+  /** Counts of tasks at the end of an interval. The first three are totals so far. */
+  record Census(int arrived, int finished, int late, int running, int waiting) {}
+
+  void interval(
+      int index,
+      double intervalS,
+      Meter meter,
+      Census census,
+      Reward reward,
+      List<PooledHost> all) {
+    if (intervals != null) {
+      intervals.row(
+          index,
+          index * intervalS,
+          meter.energyJ,
+          meter.cost,
+          meter.demandedMi,
+          meter.unservedMi,
+          meter.hostOnS / intervalS,
+          meter.migrations,
+          meter.migrationS,
+          census.arrived(),
+          census.finished(),
+          census.late(),
+          census.running(),
+          census.waiting(),
+          reward.energy(),
+          reward.time(),
+          reward.cost(),
+          reward.sla(),
+          reward.total());
+    }
+    if (hosts == null) {
+      return;
+    }
+    for (var host : all) {
+      if (host.meter.hostOnS > 0) {
+        hosts.row(
+            index,
+            host.index,
+            host.meter.hostOnS,
+            host.meanLoad(),
+            host.meter.overloadS,
+            host.meter.energyJ,
+            host.vms.size(),
+            host.getRam().getAllocatedResource());
+      }
+    }
+  }
+
+  void migration(Migration migration, String outcome) {
+    if (migrations != null) {
+      var vm = migration.vm();
+      migrations.row(
+          vm.getId(),
+          migration.source().index,
+          migration.target().index,
+          vm.ramMb(),
+          migration.startS(),
+          vm.getSimulation().clock(),
+          outcome);
+    }
+  }
+
+  void task(TracedVm vm) {
+    if (tasks != null) {
+      var task = vm.task;
+      tasks.row(
+          vm.getId(),
+          vm.arrival.type(),
+          vm.ramMb(),
+          vm.arrival.timeS(),
+          task.durationS,
+          task.dueS,
+          vm.host == null ? null : task.getStartTime(),
+          task.isFinished() ? task.getFinishTime() : null,
+          task.lostS,
+          vm.migrations,
+          task.overdue() ? 1 : 0);
+    }
+  }
+
+  void overruled(TracedVm vm, PooledHost wanted, PooledHost given, Decoder.Reason reason) {
+    if (refusals != null) {
+      refusals.row(
+          vm.getSimulation().clock(),
+          vm.getId(),
+          wanted == null ? null : wanted.index,
+          given == null ? null : given.index,
+          reason.name().toLowerCase(Locale.ROOT));
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package org.cloudsimbridge.placement;
+
+/** Exact integrals over a span of time: one interval, or the episode. */
+final class Meter {
+  double energyJ;
+  double cost;
+  double demandedMi;
+  double unservedMi;
+
+  /** Time that tasks spent running or waiting, and the part of it that brought no progress. */
+  double taskS;
+
+  double lostS;
+  double hostOnS;
+  double overloadS;
+  double migrationS;
+  int migrations;
+
+  void add(Meter other) {
+    energyJ += other.energyJ;
+    cost += other.cost;
+    demandedMi += other.demandedMi;
+    unservedMi += other.unservedMi;
+    taskS += other.taskS;
+    lostS += other.lostS;
+    hostOnS += other.hostOnS;
+    overloadS += other.overloadS;
+    migrationS += other.migrationS;
+    migrations += other.migrations;
+  }
+}

@@ -1,0 +1,117 @@
+package org.cloudsimbridge.placement;
+
+import java.util.List;
+import org.cloudsimbridge.env.Column;
+import org.cloudsimbridge.env.Environment;
+import org.cloudsimbridge.env.Logs;
+import org.cloudsimbridge.env.Observable;
+import org.cloudsimbridge.env.Require;
+import org.cloudsimbridge.env.Specs;
+import org.cloudsimbridge.env.Tensors;
+import org.cloudsimbridge.v1.DType;
+import org.cloudsimbridge.v1.Limit;
+import org.cloudsimbridge.v1.PlacementScenario;
+import org.cloudsimbridge.v1.TensorSpec;
+
+/** The placement environment of the A2-DRL paper. */
+public final class Placement implements Environment<PlacementEpisode> {
+  private final PlacementScenario scenario;
+  private final float[] cpu;
+  private final double[][] powerTablesW; // [host types, loads]
+
+  public Placement(PlacementScenario scenario, Tensors constants) {
+    check(scenario);
+    this.scenario = scenario;
+    var traces = constants.floats("cpu");
+    cpu = new float[traces.remaining()];
+    traces.get(cpu);
+    for (float share : cpu) {
+      Require.that(share >= 0 && share <= 1, "tensor cpu must hold shares from 0 to 1");
+    }
+    powerTablesW =
+        scenario.getHostTypesList().stream()
+            .map(type -> type.getPowerWList().stream().mapToDouble(watts -> watts).toArray())
+            .toArray(double[][]::new);
+  }
+
+  @Override
+  public List<Observable<PlacementEpisode>> observables() {
+    int slots = scenario.getSlots();
+    int hosts = scenario.getHostsCount();
+    var columns = StateMatrix.columns(hosts);
+    return List.of(
+        new Observable<>(
+            Specs.of("state", DType.DTYPE_FLOAT32, slots, columns.size())
+                .addAllColumns(columns)
+                .build(),
+            StateMatrix::write),
+        new Observable<>(Specs.table("vms", Column.names(Tables.VMS), slots), Tables::writeVms),
+        new Observable<>(
+            Specs.table("hosts", Column.names(Tables.HOSTS), hosts), Tables::writeHosts),
+        new Observable<>(
+            Specs.of("history", DType.DTYPE_FLOAT32, slots, History.LENGTH).build(),
+            Tables::writeHistory),
+        new Observable<>(
+            Specs.table("reward_terms", Column.names(Tables.TERMS)), Tables::writeTerms),
+        new Observable<>(
+            Specs.of("action_mask", DType.DTYPE_BOOL, slots, hosts).build(),
+            (episode, out) -> episode.decoder.writeMask(out)),
+        new Observable<>(
+            Specs.of("decoder_mask", DType.DTYPE_BOOL, slots, hosts).build(),
+            (episode, out) -> episode.decoder.writeUsedMask(out)));
+  }
+
+  @Override
+  public List<TensorSpec> actions() {
+    int slots = scenario.getSlots();
+    int hosts = scenario.getHostsCount();
+    return List.of(
+        Specs.of("matrix", DType.DTYPE_FLOAT32, slots, hosts).build(),
+        Specs.of("hosts", DType.DTYPE_INT32, slots).setChoices(hosts).build());
+  }
+
+  @Override
+  public boolean timeLimited() {
+    return true;
+  }
+
+  @Override
+  public PlacementEpisode start(Tensors workload, String action, Logs logs) {
+    return new PlacementEpisode(
+        scenario,
+        powerTablesW,
+        scenario.getBound() ? new EnergyBound(scenario) : null,
+        new Arrivals(scenario, cpu, workload),
+        action.equals("matrix"),
+        logs);
+  }
+
+  /** Refuses what would hang the simulation, exhaust the memory or put a NaN in a result. */
+  private static void check(PlacementScenario scenario) {
+    Require.count("the number of hosts", scenario.getHostsCount(), Limit.LIMIT_HOSTS);
+    Require.count("slots", scenario.getSlots(), Limit.LIMIT_VMS);
+    Require.positive("intervals", scenario.getIntervals());
+    Require.positive("interval_s", scenario.getIntervalS());
+    Require.atLeast("new_vm_demand_share", scenario.getNewVmDemandShare(), 0);
+    Require.positive("migration.bandwidth_share", scenario.getMigration().getBandwidthShare());
+    Require.positive("migration.speed_share", scenario.getMigration().getSpeedShare());
+    Require.positive("reward.max_slowdown", scenario.getReward().getMaxSlowdown());
+    Require.positive("reward.power_scale_w", scenario.getReward().getPowerScaleW());
+    Require.positive("reward.price_scale_per_h", scenario.getReward().getPriceScalePerH());
+    for (int type : scenario.getHostsList()) {
+      Require.range("a host's type", type, 0, scenario.getHostTypesCount() - 1);
+    }
+    for (var type : scenario.getHostTypesList()) {
+      Require.count("a host type's cores", type.getCores(), Limit.LIMIT_CORES);
+      Require.positive("a host type's core_mips", type.getCoreMips());
+      Require.positive("a host type's ram_mb", type.getRamMb());
+      Require.positive("a host type's bandwidth_mbps", type.getBandwidthMbps());
+      Require.that(type.getPowerWCount() >= 2, "a host type's power_w needs two entries or more");
+      type.getPowerWList().forEach(watts -> Require.atLeast("a host type's power_w", watts, 0));
+    }
+    for (var type : scenario.getVmTypesList()) {
+      Require.count("a VM type's cores", type.getCores(), Limit.LIMIT_CORES);
+      Require.positive("a VM type's core_mips", type.getCoreMips());
+    }
+  }
+}

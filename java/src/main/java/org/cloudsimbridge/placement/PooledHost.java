@@ -1,0 +1,235 @@
+package org.cloudsimbridge.placement;
+
+import java.util.List;
+import org.cloudsimbridge.engine.Cores;
+import org.cloudsimbridge.v1.PlacementScenario;
+import org.cloudsimplus.hosts.HostSimple;
+import org.cloudsimplus.hosts.HostSuitability;
+import org.cloudsimplus.listeners.HostUpdatesVmsProcessingEventInfo;
+import org.cloudsimplus.vms.Vm;
+
+/**
+ * A host that shares its pooled MIPS among its VMs in proportion to their demand. Its rates are
+ * constant between events: {@link #updateProcessing} integrates them before a change, and {@link
+ * #share} sets them after it.
+ */
+final class PooledHost extends HostSimple {
+  private static final long STORAGE_MB = 1L << 40;
+
+  final int index;
+  final int typeIndex;
+  final PlacementScenario.HostType type;
+  final double capacityMips;
+  final TablePowerModel power;
+  final List<TracedVm> vms = getVmList();
+
+  /** What it has used in this interval. */
+  Meter meter = new Meter();
+
+  double onS;
+  double overloadS;
+  double demandMips;
+  double servedMips;
+  double powerW;
+
+  /** The RAM of the VMs that run on it, without those on their way to it. */
+  long residentRamMb;
+
+  /** The finish event that is still valid, or null. */
+  MigratingDatacenter.Finish nextFinish;
+
+  private final double switchOnJ;
+  private boolean overloaded;
+  private double updatedS;
+
+  PooledHost(int index, PlacementScenario scenario, double[] powerTableW) {
+    this(index, scenario.getHostTypes(scenario.getHosts(index)), scenario, powerTableW);
+  }
+
+  private PooledHost(
+      int index,
+      PlacementScenario.HostType type,
+      PlacementScenario scenario,
+      double[] powerTableW) {
+    super(
+        type.getRamMb(),
+        type.getBandwidthMbps(),
+        STORAGE_MB,
+        Cores.of(type.getCores(), type.getCoreMips()),
+        false);
+    this.index = index;
+    this.type = type;
+    typeIndex = scenario.getHosts(index);
+    capacityMips = (double) type.getCores() * type.getCoreMips();
+    power = new TablePowerModel(powerTableW);
+    switchOnJ = scenario.getSwitchOnS() * power.idleW();
+    setId(index);
+    setPowerModel(power);
+    setVmScheduler(new PooledVmScheduler());
+  }
+
+  long freeRamMb() {
+    return ram.getAvailableResource();
+  }
+
+  /** Its served share of capacity while it was on in this interval. */
+  double meanLoad() {
+    return (meter.demandedMi - meter.unservedMi) / (capacityMips * meter.hostOnS);
+  }
+
+  /** The hard limits: cores and RAM. */
+  boolean canHold(TracedVm vm) {
+    return vm.cores <= type.getCores() && vm.ramMb() <= freeRamMb();
+  }
+
+  /** Bypasses the provisioners, which shrink a VM's RAM and book it twice or not at all. */
+  @Override
+  public HostSuitability createVm(Vm created) {
+    var vm = (TracedVm) created;
+    var suitability = getSuitabilityFor(vm);
+    if (suitability.fully()) {
+      reserve(vm);
+      attach(vm);
+      vm.setCreated(true);
+      vm.startTask();
+      vm.notifyOnHostAllocationListeners();
+    }
+    return suitability;
+  }
+
+  @Override
+  public HostSuitability getSuitabilityFor(Vm vm) {
+    var suitability = new HostSuitability(this, vm);
+    suitability.setForStorage(true);
+    suitability.setForBw(true);
+    suitability.setForPes(vm.getPesNumber() <= type.getCores());
+    suitability.setForRam(vm.getHost() == this || vm.getRam().getCapacity() <= freeRamMb());
+    return suitability;
+  }
+
+  /** Switches on and holds the VM's RAM, both of which the stock method leaves undone. */
+  @Override
+  public boolean addMigratingInVm(Vm incoming) {
+    var vm = (TracedVm) incoming;
+    if (!canHold(vm)) {
+      return false;
+    }
+    reserve(vm);
+    return vmsMigratingIn.add(vm);
+  }
+
+  /** Gives back the RAM of a VM that will not arrive. */
+  @Override
+  public void removeMigratingInVm(Vm incoming) {
+    vmsMigratingIn.remove(incoming);
+    release((TracedVm) incoming);
+  }
+
+  /** Takes in a VM whose RAM it already holds, so that a migration cannot fail at its end. */
+  void attach(TracedVm vm) {
+    vmsMigratingIn.remove(vm);
+    vms.add(vm);
+    residentRamMb += vm.ramMb();
+    vm.host = this;
+    vm.setHost(this);
+  }
+
+  void detach(TracedVm vm) {
+    vms.remove(vm);
+    vmsMigratingOut.remove(vm);
+    residentRamMb -= vm.ramMb();
+    release(vm);
+  }
+
+  @Override
+  public void destroyVm(Vm vm) {
+    detach((TracedVm) vm);
+    ((TracedVm) vm).setCreated(false);
+    vm.setFinishTime(getSimulation().clock());
+  }
+
+  /** Sets its rates for the VMs that it has now. */
+  void share() {
+    double askedMips = 0;
+    demandMips = 0;
+    for (int i = 0; i < vms.size(); i++) {
+      var vm = vms.get(i);
+      demandMips += vm.demandMips;
+      askedMips += vm.demandMips * vm.askedShare();
+    }
+    overloaded = askedMips >= capacityMips;
+    servedMips = overloaded ? capacityMips : askedMips;
+    double share = overloaded ? capacityMips / askedMips : 1;
+    for (int i = 0; i < vms.size(); i++) {
+      vms.get(i).serve(share);
+    }
+    powerW = isActive() ? power.getPowerInternal(servedMips / capacityMips) : 0;
+  }
+
+  /** Integrates up to now, where the stock power meter only samples. */
+  @Override
+  public double updateProcessing(double timeS) {
+    double spanS = timeS - updatedS;
+    updatedS = timeS;
+    if (spanS == 0 || !isActive()) {
+      return Double.MAX_VALUE;
+    }
+    for (int i = 0; i < vms.size(); i++) {
+      var vm = vms.get(i);
+      vm.updateProcessing(timeS, vm.getAllocatedMips());
+      meter.lostS += (1 - vm.speed()) * spanS;
+      if (vm.migration != null) {
+        meter.migrationS += spanS;
+        meter.energyJ += vm.migration.powerW() * spanS;
+      }
+    }
+    meter.energyJ += powerW * spanS;
+    meter.cost += type.getPricePerH() * spanS / 3600;
+    meter.demandedMi += demandMips * spanS;
+    meter.unservedMi += (demandMips - servedMips) * spanS;
+    meter.taskS += vms.size() * spanS;
+    meter.hostOnS += spanS;
+    onS += spanS;
+    if (overloaded) {
+      meter.overloadS += spanS;
+      overloadS += spanS;
+    }
+    for (var listener : onUpdateProcessingListeners) {
+      listener.update(HostUpdatesVmsProcessingEventInfo.of(listener, this, timeS));
+    }
+    return Double.MAX_VALUE;
+  }
+
+  @Override
+  public double getTotalMipsCapacity() {
+    return capacityMips;
+  }
+
+  @Override
+  public double getCpuMipsUtilization() {
+    return servedMips;
+  }
+
+  /** The stock total counts only the first time that a host is on. */
+  @Override
+  public double getTotalUpTime() {
+    return onS;
+  }
+
+  private void reserve(TracedVm vm) {
+    if (!isActive()) {
+      updatedS = getSimulation().clock();
+      meter.energyJ += switchOnJ;
+      setActive(true);
+    }
+    ram.allocateResource(vm.ramMb());
+  }
+
+  /** Switches off at once, where a stock host notices only at its next update. */
+  private void release(TracedVm vm) {
+    ram.deallocateResource(vm.ramMb());
+    if (vms.isEmpty() && vmsMigratingIn.isEmpty()) {
+      setActive(false);
+    }
+  }
+}

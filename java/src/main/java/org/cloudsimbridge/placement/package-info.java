@@ -1,0 +1,2 @@
+/** VM placement with live migration, energy and SLA. */
+package org.cloudsimbridge.placement;

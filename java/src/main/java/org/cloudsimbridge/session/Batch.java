@@ -1,0 +1,190 @@
+package org.cloudsimbridge.session;
+
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.UnsafeByteOperations;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.cloudsimbridge.env.Environment;
+import org.cloudsimbridge.env.Episode;
+import org.cloudsimbridge.env.Logs;
+import org.cloudsimbridge.env.Observable;
+import org.cloudsimbridge.env.Require;
+import org.cloudsimbridge.env.Specs;
+import org.cloudsimbridge.env.Tensors;
+import org.cloudsimbridge.v1.Ending;
+import org.cloudsimbridge.v1.Limit;
+import org.cloudsimbridge.v1.LogChunk;
+import org.cloudsimbridge.v1.Outcome;
+import org.cloudsimbridge.v1.Reset;
+import org.cloudsimbridge.v1.Setup;
+import org.cloudsimbridge.v1.Step;
+import org.cloudsimbridge.v1.TensorSpec;
+
+/** The episodes of one session, stepped together and spread over the cores. */
+public final class Batch<E extends Episode> {
+  private static final int LOG_CHUNK_CHARS = 1 << 16;
+  private static final Gson JSON = new GsonBuilder().serializeNulls().create();
+
+  private final Environment<E> environment;
+  private final List<Observable<E>> observables;
+  private final TensorSpec action;
+  private final int actionBytes;
+  private final List<Lane> lanes = new ArrayList<>();
+  private final List<byte[]> observations = new ArrayList<>(); // each [envs, ...]
+  private final ByteBuffer rewards; // [envs]
+
+  /** One environment's place in the batch. */
+  private final class Lane {
+    final List<ByteBuffer> outputs = new ArrayList<>();
+    E episode;
+    Logs logs;
+    Reset reset;
+    boolean acts;
+  }
+
+  public static Batch<?> of(Setup setup) throws InvalidProtocolBufferException {
+    return new Batch<>(Environments.of(setup), setup);
+  }
+
+  private Batch(Environment<E> environment, Setup setup) {
+    this.environment = environment;
+    int envs = setup.getEnvs();
+    Require.count("the number of environments", envs, Limit.LIMIT_ENVS);
+    var offered = environment.observables();
+    observables =
+        setup.getObserveList().stream()
+            .map(name -> find("observation", name, offered, Observable::spec))
+            .toList();
+    var actions = environment.actions();
+    action =
+        setup.getAction().isEmpty()
+            ? actions.get(0)
+            : find("action", setup.getAction(), actions, spec -> spec);
+    long observedBytes = observables.stream().mapToLong(each -> Specs.bytes(each.spec())).sum();
+    long messageBytes = envs * Math.max(observedBytes, Specs.bytes(action));
+    Require.that(
+        messageBytes <= Limit.LIMIT_MESSAGE_BYTES_VALUE,
+        "a step would carry %,d bytes, past the limit of %,d; use fewer environments, or tables and host numbers in place of matrices"
+            .formatted(messageBytes, Limit.LIMIT_MESSAGE_BYTES_VALUE));
+    actionBytes = (int) Specs.bytes(action);
+    rewards = ByteBuffer.allocate(envs * Double.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    for (int env = 0; env < envs; env++) {
+      lanes.add(new Lane());
+    }
+    for (var observable : observables) {
+      int bytes = (int) Specs.bytes(observable.spec());
+      var block = new byte[envs * bytes];
+      observations.add(block);
+      for (int env = 0; env < envs; env++) {
+        lanes.get(env).outputs.add(part(ByteBuffer.wrap(block), env, bytes));
+      }
+    }
+  }
+
+  public org.cloudsimbridge.v1.Specs specs() {
+    return org.cloudsimbridge.v1.Specs.newBuilder()
+        .addAllObservations(observables.stream().map(Observable::spec).toList())
+        .setAction(action)
+        .setTimeLimited(environment.timeLimited())
+        .build();
+  }
+
+  /**
+   * Reads a step and simulates nothing, so that a refusal leaves every episode as it was.
+   *
+   * @throws IllegalArgumentException if the step is not valid
+   */
+  public void accept(Step step) {
+    var actions = step.getAction().asReadOnlyByteBuffer().slice();
+    if (actions.hasRemaining() && actions.remaining() != lanes.size() * actionBytes) {
+      throw new IllegalArgumentException(
+          "the action has %d bytes; expected %d"
+              .formatted(actions.remaining(), lanes.size() * actionBytes));
+    }
+    lanes.forEach(lane -> lane.reset = null);
+    for (var reset : step.getResetsList()) {
+      Require.range("the environment to reset", reset.getEnv(), 0, lanes.size() - 1);
+      lanes.get(reset.getEnv()).reset = reset;
+    }
+    for (int env = 0; env < lanes.size(); env++) {
+      var lane = lanes.get(env);
+      Require.that(
+          lane.episode != null || lane.reset != null,
+          "the first step must reset every environment");
+      lane.acts = actions.hasRemaining() && lane.reset == null && !lane.episode.ended();
+      if (lane.acts) {
+        lane.episode.accept(part(actions, env, actionBytes));
+      }
+    }
+  }
+
+  /** Carries out the accepted step. The outcome shares buffers that the next step overwrites. */
+  public Outcome step() {
+    forEachLane(this::advance);
+    var outcome = Outcome.newBuilder().setRewards(UnsafeByteOperations.unsafeWrap(rewards.array()));
+    observations.forEach(block -> outcome.addObservations(UnsafeByteOperations.unsafeWrap(block)));
+    for (int env = 0; env < lanes.size(); env++) {
+      var lane = lanes.get(env);
+      boolean ended = lane.acts && lane.episode.ended();
+      if (ended) {
+        var summary = JSON.toJson(lane.episode.summary());
+        outcome.addEndings(Ending.newBuilder().setEnv(env).setSummaryJson(summary));
+      }
+      for (var log : lane.logs.all()) {
+        if (ended || log.pendingChars() >= LOG_CHUNK_CHARS) {
+          var rows = ByteString.copyFromUtf8(log.take());
+          outcome.addLogs(LogChunk.newBuilder().setEnv(env).setName(log.name()).setCsv(rows));
+        }
+      }
+    }
+    return outcome.build();
+  }
+
+  Episode episode(int env) {
+    return lanes.get(env).episode;
+  }
+
+  private void advance(int env) {
+    var lane = lanes.get(env);
+    rewards.putDouble(env * Double.BYTES, lane.acts ? lane.episode.step() : 0);
+    if (lane.reset != null) {
+      lane.logs = new Logs(lane.reset.getLogsList());
+      var workload = new Tensors(lane.reset.getWorkloadList());
+      lane.episode = environment.start(workload, action.getName(), lane.logs);
+      lane.logs.requireAllOpen();
+    }
+    for (int i = 0; i < observables.size(); i++) {
+      observables.get(i).writer().accept(lane.episode, lane.outputs.get(i).clear());
+    }
+  }
+
+  private void forEachLane(IntConsumer work) {
+    if (lanes.size() == 1) {
+      work.accept(0);
+    } else {
+      IntStream.range(0, lanes.size()).parallel().forEach(work);
+    }
+  }
+
+  private static ByteBuffer part(ByteBuffer block, int env, int bytes) {
+    return block.slice(env * bytes, bytes).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private static <T> T find(
+      String kind, String name, List<T> offered, Function<T, TensorSpec> spec) {
+    var names = offered.stream().map(spec).map(TensorSpec::getName).toList();
+    Require.that(
+        names.contains(name),
+        "the agent asks for the %s \"%s\", but this scenario offers %s"
+            .formatted(kind, name, String.join(", ", names)));
+    return offered.get(names.indexOf(name));
+  }
+}
