@@ -4,6 +4,7 @@ import gymnasium
 
 from cloudsim_bridge.agent import Agent, Context, make_agent
 from cloudsim_bridge.atomic import atomic_write
+from cloudsim_bridge.caches import cache_folder
 from cloudsim_bridge.config import compose
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.runs.episode import evaluate, play, run
@@ -23,6 +24,7 @@ __all__ = [
     "Problem",
     "Simulator",
     "atomic_write",
+    "cache_folder",
     "checked",
     "compose",
     "evaluate",

@@ -1,5 +1,6 @@
 """What a scheduler implements, and how one is loaded from the config."""
 
+import hashlib
 import importlib.util
 import inspect
 import sys
@@ -42,6 +43,8 @@ class Agent:
     observes: Sequence[str] = ("state",)
     action: str = ""
     """`matrix` or `hosts` in placement, `vm` in dispatch. Empty means the first of these."""
+    checksum: str | None = None
+    """Of the file that its behaviour comes from, so that a sweep notices when that changes."""
 
     def start(self, context: Context) -> None:
         """Called before each episode."""
@@ -57,7 +60,7 @@ class Agent:
 def make_agent(config: DictConfig) -> Agent:
     """The agent of a composed config."""
     with blame_agent():
-        agent = from_target(config.agent, "agent", drop=("name",))
+        agent = from_target(config.agent, "agent", drop=("name", "tune"))
     if not isinstance(agent, Agent):
         raise BridgeError(f"agent {config.agent.name} must be a subclass of cloudsim_bridge.Agent")
     return agent
@@ -69,11 +72,12 @@ def from_file(file: str, class_name: str | None, **arguments: Any) -> Agent:
     if not path.is_file():
         raise BridgeError(f"the agent's file {path} does not exist")
     spec = importlib.util.spec_from_file_location(f"cloudsim_user_agent_{path.stem}", path)
-    assert spec is not None and spec.loader is not None
+    assert spec is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # for the files beside it
-    spec.loader.exec_module(module)
+    # Not through the loader, whose cache can miss an edit made within the same second.
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
     found = {
         name: cls
         for name, cls in inspect.getmembers(module, inspect.isclass)
@@ -83,7 +87,9 @@ def from_file(file: str, class_name: str | None, **arguments: Any) -> Agent:
         raise BridgeError(f"{path} defines no subclass of cloudsim_bridge.Agent {class_name or ''}")
     if len(found) > 1:
         raise BridgeError(f"{path} defines {', '.join(found)}; choose with agent={path.name}:Class")
-    return found.popitem()[1](**arguments)
+    agent = found.popitem()[1](**arguments)
+    agent.checksum = agent.checksum or hashlib.sha256(path.read_bytes()).hexdigest()
+    return agent
 
 
 @contextmanager

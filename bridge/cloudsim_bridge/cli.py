@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 from importlib import metadata
+from pathlib import Path
 
 from omegaconf import DictConfig
 
@@ -13,18 +14,32 @@ from cloudsim_bridge.config import choices, compose
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.runs.console import summary_table
 from cloudsim_bridge.runs.episode import run
+from cloudsim_bridge.runs.repeat import repeat
 from cloudsim_bridge.runs.server import serve
+from cloudsim_bridge.runs.stored import StoredRun
+from cloudsim_bridge.runs.sweep import ignored_weights, sweep
 from cloudsim_bridge.runs.training import train
+from cloudsim_bridge.runs.tuning import tune
 from cloudsim_bridge.scenarios.problem import Problem, make_problem
+
+_MOST_PRINTED_TABLES = 6
 
 
 def main() -> None:
     arguments = _parser().parse_intermixed_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    command, words = arguments.command, arguments.words
+    # Unless told otherwise, nothing is fitted to the test split.
+    words = (
+        ["trace.split=train", *words]
+        if command in ("train", "tune") and not _has(words, "trace.split")
+        else words
+    )
     try:
-        # Unless told otherwise, nothing is fitted to the test split.
-        split = ["trace.split=train"] if arguments.command in ("train", "tune") else []
-        _COMMANDS[arguments.command](compose([*split, *arguments.overrides]))
+        if arguments.multirun or _has(words, "experiment"):
+            _sweep(command, words)
+        else:
+            _COMMANDS[command](words)
     except (BridgeError, OSError) as error:
         if os.environ.get("HYDRA_FULL_ERROR") == "1":
             raise
@@ -34,34 +49,108 @@ def main() -> None:
         sys.exit(130)
 
 
-def _run(config: DictConfig) -> None:
-    """simulate one episode and keep its results"""
-    print(summary_table(*run(config, _problem(config), progress=True)))
+def _run(words: list[str]) -> None:
+    """Simulate one episode, and keep its results."""
+    print(summary_table(*run(*_load(words), progress=True)))
 
 
-def _train(config: DictConfig) -> None:
-    """train a learned agent, or go on with one that was stopped"""
-    print(summary_table(*train(config, _problem(config))))
+def _train(words: list[str]) -> None:
+    """Train a learned agent, or go on with one that was stopped."""
+    print(summary_table(*train(*_load(words))))
 
 
-def _serve(config: DictConfig) -> None:
-    """wait for simulators started with ./gradlew run"""
-    serve(config, _problem(config))
+def _tune(words: list[str]) -> None:
+    """Find an agent's best parameters on the training split."""
+    best = tune(*_load(words), report=print)
+    print("Best:", *(f"agent.{name}={value}" for name, value in best.items()))
 
 
-def _problem(config: DictConfig) -> Problem:
+def _serve(words: list[str]) -> None:
+    """Wait for simulators that are started with ./gradlew run."""
+    serve(*_load(words))
+
+
+def _report(words: list[str]) -> None:
+    """report DIR [baseline=AGENT]: write tables and figures for the runs in a folder."""
+    from cloudsim_bridge.report.build import report  # its libraries are slow to import
+
+    baselines = [word.removeprefix("baseline=") for word in words if word.startswith("baseline=")]
+    folder = _one_folder([word for word in words if not word.startswith("baseline=")])
+    _print_tables(report(folder, baselines[-1] if baselines else None))
+    print(f"The report is {folder / 'report.html'}")
+
+
+def _repeat(words: list[str]) -> None:
+    """repeat DIR: simulate a stored run again, and check that its results are the same."""
+    repeat(_one_folder(words))
+    print("The results and the logs are the same.")
+
+
+def _sweep(command: str, words: list[str]) -> None:
+    from cloudsim_bridge.report.study import studies
+    from cloudsim_bridge.report.tables import Ranking
+
+    if command not in ("run", "train"):
+        raise BridgeError("-m and experiment= are for run and train")
+    out, jobs = sweep(command, words)
+    runs = [StoredRun.read(path) for path in dict.fromkeys(p for job in jobs for p in job.runs)]
+    if runs and _has(words, "experiment"):
+        _report([str(out)])
+    else:
+        _print_tables(Ranking.all(studies(runs), None))
+    for name in ignored_weights(runs):
+        print(
+            f"{name} ignores the reward's weights: its schedules were the same under all of them."
+        )
+    failed, skipped = [job for job in jobs if job.error], sum(job.skipped for job in jobs)
+    print(
+        f"{len(jobs) - len(failed)} of {len(jobs)} jobs are finished, {skipped} of them earlier, in {out}"
+    )
+    if failed:
+        raise BridgeError(
+            "".join(["these jobs failed:", *(f"\n  {j.overrides}: {j.error}" for j in failed)])
+        )
+
+
+def _print_tables(rankings: list) -> None:
+    from cloudsim_bridge.report.formats import terminal
+
+    for ranking in rankings[:_MOST_PRINTED_TABLES]:
+        print(terminal(ranking.tables()[0]), end="\n\n")
+    if len(rankings) > _MOST_PRINTED_TABLES:
+        print(f"The report has all {len(rankings)} tables: cloudsim-bridge report DIR")
+
+
+def _load(overrides: list[str]) -> tuple[DictConfig, Problem]:
+    if _has(overrides, "launcher"):
+        raise BridgeError("launcher= is for sweeps; add -m")
+    config = compose(overrides)
     problem = make_problem(config)
     for note in problem.notes:
         print(f"trace: {note}", file=sys.stderr)
-    return problem
+    return config, problem
 
 
-_COMMANDS: dict[str, Callable[[DictConfig], None]] = {"run": _run, "serve": _serve, "train": _train}
+def _has(words: list[str], key: str) -> bool:
+    return any(word.startswith(f"{key}=") for word in words)
+
+
+def _one_folder(words: list[str]) -> Path:
+    if len(words) != 1:
+        raise BridgeError(f"expected one folder, and got {len(words)}")
+    return Path(words[0]).expanduser()
+
+
+_COMMANDS: dict[str, Callable[[list[str]], None]] = {
+    command.__name__[1:]: command for command in (_run, _train, _tune, _serve, _report, _repeat)
+}
 
 
 def _parser() -> argparse.ArgumentParser:
     groups = {"commands": {name: command.__doc__ or "" for name, command in _COMMANDS.items()}}
-    groups |= {f"{group}=": choices(group) for group in ("scenario", "trace", "agent")}
+    groups |= {
+        f"{group}=": choices(group) for group in ("experiment", "scenario", "trace", "agent")
+    }
     listing = "\n\n".join(
         "\n".join([title, *(f"  {name:<18}{line}" for name, line in options.items())])
         for title, options in groups.items()
@@ -73,6 +162,9 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", choices=_COMMANDS)
-    parser.add_argument("overrides", nargs="*", metavar="key=value", help="such as agent=lr_mmt")
+    parser.add_argument("words", nargs="*", metavar="key=value", help="such as agent=lr_mmt")
+    parser.add_argument(
+        "-m", "--multirun", action="store_true", help="sweep over lists: seed=0,1,2"
+    )
     parser.add_argument("--version", action="version", version=metadata.version("cloudsim-bridge"))
     return parser

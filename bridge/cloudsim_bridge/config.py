@@ -20,7 +20,7 @@ from cloudsim_bridge.errors import BridgeError
 CONF = Path(__file__).with_name("conf")
 
 _AGENT_FILE = re.compile(r"([^,]+\.py)(?::(\w+))?")
-_HYDRA_LOCK = threading.Lock()
+_HYDRA_LOCK = threading.RLock()
 
 
 def compose(overrides: Sequence[str] = ()) -> DictConfig:
@@ -28,19 +28,14 @@ def compose(overrides: Sequence[str] = ()) -> DictConfig:
     if isinstance(overrides, str):
         raise BridgeError(f"overrides must be a list, such as {overrides.split()}")
     overrides = with_agent_files(overrides)
-    try:
-        with _own_hydra():
-            return hydra.compose("config", overrides)
-    except HydraException as error:
-        raise BridgeError(_describe(error, overrides)) from error
+    with own_hydra(overrides):
+        return hydra.compose("config", overrides)
 
 
 def choices(group: str) -> dict[str, str]:
     """The options of a config group, each with the comment that opens its file."""
-    return {
-        path.stem: path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
-        for path in sorted((CONF / group).glob("*.yaml"))
-    }
+    texts = {path.stem: path.read_text("utf-8") for path in sorted((CONF / group).glob("*.yaml"))}
+    return {name: re.findall(r"^# ([^@].*)", text, re.MULTILINE)[0] for name, text in texts.items()}
 
 
 def with_agent_files(overrides: Sequence[str]) -> list[str]:
@@ -67,19 +62,22 @@ def _store_agent_file(match: re.Match[str]) -> str:
 
 
 @contextmanager
-def _own_hydra() -> Iterator[None]:
-    """Sets aside the Hydra of a caller that is a Hydra application itself."""
+def own_hydra(overrides: Sequence[str]) -> Iterator[None]:
+    """Sets aside the caller's Hydra, if it has one, and explains what is wrong with `overrides`."""
     with _HYDRA_LOCK:
         theirs = GlobalHydra.instance().hydra
         GlobalHydra.instance().clear()
         try:
             with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-                yield
+                try:
+                    yield
+                except HydraException as error:
+                    raise BridgeError(_describe(error, overrides)) from error
         finally:
             GlobalHydra.instance().hydra = theirs
 
 
-def _describe(error: HydraException, overrides: list[str]) -> str:
+def _describe(error: HydraException, overrides: Sequence[str]) -> str:
     if isinstance(error, MissingConfigException) and error.options:
         group, _, option = str(error.missing_cfg_file).rpartition("/")
         return f'there is no {group} "{option}"; there are {", ".join(choices(group))}'
@@ -90,9 +88,8 @@ def _describe(error: HydraException, overrides: list[str]) -> str:
         )
     text = str(error)
     if unknown := re.match(r"Could not override '([^']+)'", text):
-        with _own_hydra():
-            groups = [each for each in overrides if (CONF / each.partition("=")[0]).is_dir()]
-            known = _keys(OmegaConf.to_container(hydra.compose("config", groups)))
+        groups = [o.partition(",")[0] for o in overrides if (CONF / o.partition("=")[0]).is_dir()]
+        known = _keys(OmegaConf.to_container(hydra.compose("config", groups)))
         near = difflib.get_close_matches(unknown[1], list(known), n=1)
         return f"{unknown[1]} is not a setting" + (f"; did you mean {near[0]}?" if near else "")
     if text.startswith("Ambiguous value"):

@@ -61,7 +61,7 @@ min_mean_cpu_share: 0.05  # idler traces are not drawn
 min_ram_share: 0.02
 new_vm_demand_share: 0.3
 deadline_factor: 1.1
-cpu_ceiling: 1.0
+cpu_ceiling: 0.8
 switch_on_s: 30.0
 migration:
   bandwidth_share: 0.5

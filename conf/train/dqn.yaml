@@ -19,6 +19,8 @@ anneal: true
 greedy_start: 0.5
 greedy_end: 0.97
 greedy_step: 0.0005
-# The reward ignores deadlines. Training, and only training, adds this for a job that meets its own.
+# The reward ignores deadlines, and all but forgives a job that is left to wait for minutes.
+# Training, and only training, adds these two terms.
 on_time_bonus: 1.0
+penalty_per_late_s: 1.0
 reward_offset: 4.0  # taken from each training reward, to keep values near 0

@@ -16,4 +16,5 @@ greedy_start: 0.01
 greedy_end: 0.9
 greedy_step: 0.003
 on_time_bonus: 0.0
+penalty_per_late_s: 0.0
 reward_offset: 0.0

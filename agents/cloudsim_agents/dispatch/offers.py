@@ -30,6 +30,11 @@ class Offers:
         execution_s = slowdown * job["length"] / (scenario.base_mips * vms["speed"])
         return cls(scenario, vms, nominal_s, job["deadline_s"], matches, execution_s)
 
+    @classmethod
+    def each(cls, batch: Observation, scenario: Any) -> list["Offers"]:
+        pairs = zip(batch["job"], batch["vms"], strict=True)
+        return [cls.of({"job": job, "vms": vms}, scenario) for job, vms in pairs]
+
     @property
     def response_s(self) -> np.ndarray:
         return self.vms["wait_s"] + self.execution_s

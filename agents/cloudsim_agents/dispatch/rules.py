@@ -36,14 +36,18 @@ RULES: dict[str, Callable[[Offers], np.ndarray]] = {
 }
 
 
+def find_rule(name: str) -> Callable[[Offers], np.ndarray]:
+    if name not in RULES:
+        raise BridgeError(f'there is no rule "{name}"; there are {", ".join(RULES)}')
+    return RULES[name]
+
+
 class Rule(Agent):
     environment = "dispatch"
     observes = OBSERVES
 
     def __init__(self, rule: str) -> None:
-        if rule not in RULES:
-            raise BridgeError(f'agent.rule is "{rule}"; expected one of {", ".join(RULES)}')
-        self._rule = RULES[rule]
+        self._rule = find_rule(rule)
 
     def start(self, context: Context) -> None:
         self._scenario = context.scenario

@@ -12,12 +12,13 @@ class Learned(Agent):
     def __init__(self, policy: str, checkpoint: str) -> None:
         self.policy = checkpoints.load(checkpoint, get_class(policy))
         self.environment, self.observes = self.policy.environment, self.policy.observes
+        self.action = self.policy.action
+        self.checksum = checkpoints.checksum(self.policy.state_dict())
 
     def start(self, context: Context) -> None:
         checkpoints.require_fit(self.policy, context.scenario)
         self._scenario = context.scenario
         self._threads = torch.get_num_threads()
-        self.policy.begin()
 
     @torch.inference_mode()
     def act(self, observation: Observation) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Checkpoints: safetensors files, so that loading one runs no code from it."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,6 +27,10 @@ def write(path: Path, tensors: Mapping[str, torch.Tensor], facts: Mapping[str, A
         file.write(safetensors.torch.save(packed, metadata))
 
 
+def checksum(tensors: Mapping[str, torch.Tensor]) -> str:
+    return hashlib.sha256(safetensors.torch.save(dict(tensors))).hexdigest()
+
+
 def read(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
     try:
         with safetensors.safe_open(path, "pt") as file:
@@ -46,8 +51,8 @@ def save(path: Path, policy: Policy, **facts: Any) -> None:
     write(path, policy.state_dict(), kind | facts)
 
 
-def load(checkpoint: str | Path, kind: type[P]) -> P:
-    """`checkpoint` is a file, a training folder, or `shipped:NAME`."""
+def find(checkpoint: str | Path, kind: str) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+    """Reads a `checkpoint`: a file, a training folder, or `shipped:NAME`."""
     text = str(checkpoint)
     name = text.removeprefix("shipped:")
     path = SHIPPED / f"{name}.safetensors" if name != text else Path(text).expanduser()
@@ -55,17 +60,20 @@ def load(checkpoint: str | Path, kind: type[P]) -> P:
     if not path.is_file():
         raise BridgeError(f"there is no checkpoint at {path}")
     tensors, facts = read(path)
-    if facts.get("policy") != kind.__name__:
-        raise BridgeError(
-            f"{path} holds a {facts.get('policy')}; this agent needs a {kind.__name__}"
-        )
+    if facts.get("policy") != kind:
+        raise BridgeError(f"{path} holds a {facts.get('policy')}; this agent needs a {kind}")
+    return tensors, facts
+
+
+def load(checkpoint: str | Path, kind: type[P]) -> P:
+    tensors, facts = find(checkpoint, kind.__name__)
     try:
         # Built without memory, so that the sizes in a damaged file cannot exhaust it.
         with torch.device("meta"):
             policy = kind(**facts["architecture"])
         policy.load_state_dict(tensors, assign=True)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise BridgeError(f"{path} does not hold a whole {kind.__name__}: {error}") from error
+        raise BridgeError(f"{checkpoint} does not hold a whole {kind.__name__}: {error}") from error
     return policy.eval()
 
 

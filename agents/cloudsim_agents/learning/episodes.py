@@ -22,8 +22,9 @@ class Episodes:
         envs: int,
         rng: np.random.Generator,
         copies: int = 1,
+        action: str = "",
     ) -> None:
-        self.simulator = Simulator(problem, observe, envs=envs)
+        self.simulator = Simulator(problem, observe, action, envs)
         self.scenario = problem.message
         self._rng, self._copies = rng, copies
         self.observation = self._reset()
@@ -44,8 +45,7 @@ class Episodes:
 def validate(policy: Policy, problem: Problem, episodes: int) -> dict[str, float]:
     """The mean of each metric, with the policy's best actions."""
     policy.eval()
-    policy.begin()
-    with Simulator(problem, policy.observes, envs=episodes) as simulator:
+    with Simulator(problem, policy.observes, policy.action, episodes) as simulator:
         outcome = simulator.reset(VALIDATION_SEEDS[:episodes])
         while not outcome.summaries:
             outcome = simulator.step(policy.decide(outcome.observation, problem.message))

@@ -14,6 +14,7 @@ class Policy(torch.nn.Module):
 
     environment: ClassVar[str]
     observes: ClassVar[Sequence[str]]
+    action: ClassVar[str] = ""
 
     def __init__(self, **architecture: Any) -> None:
         super().__init__()
@@ -27,9 +28,6 @@ class Policy(torch.nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
-
-    def begin(self) -> None:
-        """Called before a batch of episodes, for a policy that remembers."""
 
     def decide(self, observation: Observation, scenario: Any) -> np.ndarray:
         """The best actions for a batch."""

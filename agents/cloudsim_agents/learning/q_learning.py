@@ -61,6 +61,6 @@ class QUpdater:
     def descend(self, loss: torch.Tensor, progress: float) -> None:
         recipe = self._recipe
         rate = recipe.learning_rate * (1 - 0.98 * progress if recipe.anneal else 1)
-        descend(self.optimizer, loss, rate, clip=10)
+        descend(self.optimizer, [loss], rate, clip=10)
         if self.updates % recipe.target_every == 0:
             self.target.load_state_dict(self._policy.state_dict())

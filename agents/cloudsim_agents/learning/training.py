@@ -17,13 +17,11 @@ from pydantic import Field
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from cloudsim_agents.learning import checkpoint
+from cloudsim_agents.learning import checkpoint, resume
+from cloudsim_agents.learning.device import find_device
 from cloudsim_agents.learning.episodes import validate
 from cloudsim_agents.learning.policy import Policy
 from cloudsim_bridge import BridgeError, Problem, atomic_write, settings
-
-CURVE = "curve.csv"
-_RESUME = "resume.safetensors"
 
 Count = Annotated[int, Field(ge=1)]
 Rate = Annotated[float, Field(gt=0)]
@@ -62,9 +60,14 @@ class Recipe:
     device: str
     threads: Count | None
     network: dict[str, Any]
+    start_from: str | None
 
     def learner(self, policy: Any, problem: Problem, rng: np.random.Generator) -> Learner:
         raise NotImplementedError
+
+    def milestone(self, progress: float) -> str | None:
+        """A name under which to keep the weights of this validation, whether or not they are best."""
+        return None
 
     def train(self, config: DictConfig, problem: Problem, folder: Path) -> dict[str, Any]:
         """Trains the config's agent in `folder`, going on from where it last stopped there."""
@@ -72,19 +75,17 @@ class Recipe:
             torch.set_num_threads(self.threads)
         torch.manual_seed(config.seed)
         policy = self._policy(config, problem)
-        saved, facts = (
-            checkpoint.read(folder / _RESUME) if (folder / _RESUME).exists() else ({}, {})
-        )
-        state = _Progress(**facts)
+        resumed = resume.load(folder)
+        state = _Progress(**resumed.facts)
         rng = np.random.default_rng([config.seed, 3, state.rounds])
-        if saved:
-            policy.load_state_dict(_part(saved, "policy."))
+        if resumed.weights:
+            policy.load_state_dict(resumed.weights)
         with (
             closing(self.learner(policy, problem, rng)) as learner,
             SummaryWriter(folder / "tensorboard", purge_step=state.samples + 1) as board,
             tqdm(total=100, unit="%", leave=False, disable=None) as bar,
         ):
-            _restore(learner.optimizer, _part(saved, "optimizer."))
+            resumed.restore(learner.optimizer)
             while len(state.curve) < self.validations:
                 figures = self._train_until_validation(learner, state, bar)
                 metrics = validate(policy, problem, self.validation_episodes)
@@ -101,15 +102,15 @@ class Recipe:
         kind = get_class(config.agent.policy)
         if kind.environment != problem.environment:
             raise BridgeError(f"agent {config.agent.name} is for {kind.environment} scenarios")
-        automatic = "cuda" if torch.cuda.is_available() else "cpu"
+        if self.start_from:
+            policy = checkpoint.load(self.start_from, kind).train()
+            checkpoint.require_fit(policy, problem.message)
+            return policy.to(find_device(self.device))
         try:
             policy = kind(**kind.sizes(problem.message), **self.network)
         except TypeError as error:
             raise BridgeError(f"train.network: {error}") from error
-        try:
-            return policy.to(automatic if self.device == "auto" else self.device)
-        except (RuntimeError, AssertionError) as error:
-            raise BridgeError(f"train.device is {self.device}: {error}") from error
+        return policy.to(find_device(self.device))
 
     def _done_share(self, state: _Progress) -> float:
         return state.rounds / self.rounds if self.rounds else state.cpu_s / 60 / self.cpu_minutes
@@ -142,17 +143,11 @@ class Recipe:
         point |= {"samples": state.samples, **metrics}
         if all(metrics["reward"] > earlier["reward"] for earlier in state.curve):
             checkpoint.save(folder / checkpoint.BEST, policy, validation=point)
+        if name := self.milestone(point["progress"]):
+            checkpoint.save(folder / f"{name}.safetensors", policy, validation=point)
         state.curve.append(point)
-        text = io.StringIO()
-        table = csv.DictWriter(text, list({name: 0 for row in state.curve for name in row}))
-        table.writeheader()
-        table.writerows(state.curve)
-        with atomic_write(folder / CURVE) as file:
-            file.write(text.getvalue().encode())
-        tensors = {f"policy.{name}": value for name, value in policy.state_dict().items()}
-        for index, slots in learner.optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer.{index}.{name}": value for name, value in slots.items()}
-        checkpoint.write(folder / _RESUME, tensors, asdict(state))
+        write_curve(folder, state.curve)
+        resume.save(folder, policy.state_dict(), learner.optimizer, asdict(state))
 
     def _summary(self, state: _Progress) -> dict[str, Any]:
         rewards = np.array([point["reward"] for point in state.curve])
@@ -167,13 +162,10 @@ class Recipe:
         }
 
 
-def _part(tensors: Mapping[str, torch.Tensor], prefix: str) -> dict[str, torch.Tensor]:
-    return {n.removeprefix(prefix): value for n, value in tensors.items() if n.startswith(prefix)}
-
-
-def _restore(optimizer: torch.optim.Optimizer, tensors: Mapping[str, torch.Tensor]) -> None:
-    saved = optimizer.state_dict()
-    for key, value in tensors.items():
-        index, name = key.split(".")
-        saved["state"].setdefault(int(index), {})[name] = value
-    optimizer.load_state_dict(saved)
+def write_curve(folder: Path, points: list[dict[str, float]]) -> None:
+    text = io.StringIO()
+    table = csv.DictWriter(text, list({name: 0 for point in points for name in point}))
+    table.writeheader()
+    table.writerows(points)
+    with atomic_write(folder / "curve.csv") as file:
+        file.write(text.getvalue().encode())

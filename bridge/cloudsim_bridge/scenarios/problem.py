@@ -46,6 +46,7 @@ class Options:
     out: str | None
     bound: bool
     log_hosts: bool
+    timeout_s: Positive | None
 
     @classmethod
     def of(cls, config: DictConfig) -> "Options":

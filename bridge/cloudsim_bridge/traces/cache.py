@@ -2,15 +2,14 @@
 
 import contextlib
 import hashlib
-import os
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 
 from cloudsim_bridge.atomic import atomic_write
+from cloudsim_bridge.caches import cache_folder
 from cloudsim_bridge.traces.files import disk_files
 from cloudsim_bridge.traces.vm_traces import VmTraces
 
@@ -23,10 +22,7 @@ def cached(path: Path, options: object, parse: Callable[[], VmTraces]) -> VmTrac
     stats = [(str(file), file.stat()) for file in disk_files(path.absolute())]
     stamps = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats]
     stamp = _digest((_FORMAT, stamps))
-    folder = os.environ.get("CLOUDSIM_BRIDGE_CACHE") or platformdirs.user_cache_dir(
-        "cloudsim-bridge"
-    )
-    entry = Path(folder, "traces", f"{_digest((str(path.absolute()), options))}.npz")
+    entry = cache_folder("traces") / f"{_digest((str(path.absolute()), options))}.npz"
 
     # The cache only saves time: a damaged entry is parsed again, and an unwritable one is not kept.
     damage = (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)

@@ -36,7 +36,7 @@ class Jvm:
     owner_pid: int
 
     @classmethod
-    def launch(cls, classpath: str = "") -> "Jvm":
+    def launch(cls, classpath: str) -> "Jvm":
         """Starts a JVM that ends when this process does, however that happens."""
         java = find_java()
         with tempfile.TemporaryFile() as errors:
@@ -88,12 +88,12 @@ _lock = threading.Lock()
 _shared: Jvm | None = None
 
 
-def shared_jvm() -> Jvm:
-    """The JVM that all sessions of this process share, started at first need."""
+def shared_jvm(classpath: str = "") -> Jvm:
+    """The JVM that all sessions of this process share. A `classpath` counts only if it starts now."""
     global _shared
     with _lock:
         if _shared is None or not _shared.usable():
-            _shared = Jvm.launch()
+            _shared = Jvm.launch(classpath)
         return _shared
 
 

@@ -27,6 +27,18 @@ class Outcome(NamedTuple):
     """For each environment whose episode this step ended."""
 
 
+def setup(problem: Problem, observe: Sequence[str], action: str, envs: int) -> pb.Setup:
+    message = pb.Setup(
+        protocol_version=pb.PROTOCOL_VERSION,
+        envs=envs,
+        observe=[observe] if isinstance(observe, str) else list(dict.fromkeys(observe)),
+        action=action,
+        constants=pack(problem.constants),
+    )
+    message.scenario.Pack(problem.message)
+    return message
+
+
 class Simulator:
     """`envs` episodes of one problem. Without a `link`, they run in this process's shared JVM.
 
@@ -50,7 +62,7 @@ class Simulator:
         self._link = link or connect()
         try:
             self.versions = self._greet()
-            specs = self._set_up([observe] if isinstance(observe, str) else observe, action)
+            specs = self._ask(pb.AgentMessage(setup=setup(problem, observe, action, envs))).specs
             self.observations = {spec.name: Spec.of(spec) for spec in specs.observations}
             self.action = Spec.of(specs.action)
         except BaseException as error:
@@ -99,17 +111,6 @@ class Simulator:
                 f"version {pb.PROTOCOL_VERSION}; install the same release on both sides"
             )
         return dict(hello.versions)
-
-    def _set_up(self, observe: Sequence[str], action: str) -> pb.Specs:
-        setup = pb.Setup(
-            protocol_version=pb.PROTOCOL_VERSION,
-            envs=self.envs,
-            observe=list(dict.fromkeys(observe)),
-            action=action,
-            constants=pack(self.problem.constants),
-        )
-        setup.scenario.Pack(self.problem.message)
-        return self._ask(pb.AgentMessage(setup=setup)).specs
 
     def _exchange(self, action: bytes, resets: Mapping[int, int] | None) -> Outcome:
         thinking_s = self._thinking_s + (time.perf_counter() - self._answered_at_s if action else 0)

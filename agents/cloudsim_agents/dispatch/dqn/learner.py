@@ -18,6 +18,7 @@ _STEPS_A_ROUND = 10
 @settings
 class DqnRecipe(QRecipe):
     on_time_bonus: Annotated[float, Field(ge=0)]
+    penalty_per_late_s: Annotated[float, Field(ge=0)]
     reward_offset: float
 
     def learner(self, policy: QNetwork, problem: Problem, rng: np.random.Generator) -> "Dqn":
@@ -58,8 +59,12 @@ class Dqn:
         actions = np.where(greedy, self._policy.choose(inputs), self._rng.integers(vms, size=envs))
         rewards, _, ended = self._episodes.step(actions)
         self._look()
-        on_time = offers.on_time[np.arange(envs), actions]
-        rewards = rewards + self._recipe.on_time_bonus * on_time - self._recipe.reward_offset
+        recipe, late_s = (
+            self._recipe,
+            (offers.response_s - offers.deadline_s)[np.arange(envs), actions],
+        )
+        shaping = np.where(late_s > 0, -recipe.penalty_per_late_s * late_s, recipe.on_time_bonus)
+        rewards = rewards + shaping - recipe.reward_offset
         # Jobs run out only because an episode must end, so its last step teaches nothing true.
         if not ended:
             self._q.replay.add(

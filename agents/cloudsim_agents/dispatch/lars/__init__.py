@@ -1,0 +1,1 @@
+"""LarS: a language model that schedules, distilled from a teacher that DQNs filter."""

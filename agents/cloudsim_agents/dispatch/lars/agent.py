@@ -1,0 +1,89 @@
+"""The language-model agents: `lars`, which is fine-tuned, and `llm`, which is not."""
+
+import json
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import PositiveInt, validate_call
+
+from cloudsim_agents.dispatch.lars import adapter
+from cloudsim_agents.dispatch.lars.endpoint import Endpoint, EndpointSettings
+from cloudsim_agents.dispatch.lars.model import LocalModel, Quantization
+from cloudsim_agents.dispatch.lars.prompts import Style
+from cloudsim_agents.dispatch.lars.scheduler import Scheduler
+from cloudsim_agents.dispatch.offers import OBSERVES
+from cloudsim_bridge import Agent, Context, Observation, atomic_write
+
+Mode = Literal["fast", "explain"]
+
+REASONING_LOG = "reasoning.jsonl"
+
+
+class LanguageAgent(Agent):
+    environment = "dispatch"
+    observes = OBSERVES
+
+    def __init__(self, scheduler: Scheduler, mode: Mode) -> None:
+        self._scheduler, self._mode = scheduler, mode
+
+    def start(self, context: Context) -> None:
+        self._context = context
+        self._lines: list[str] = []
+
+    def act(self, observation: Observation) -> int:
+        batch = {name: np.asarray(values)[None] for name, values in observation.items()}
+        (decision,) = self._scheduler.decide(batch, self._context.scenario)
+        if self._mode == "explain":
+            line = {
+                "job": int(observation["job"]["id"]),
+                "vm": decision.vm,
+                "valid": decision.valid,
+            }
+            line |= {"prompt": decision.prompt.situation, "text": decision.text}
+            self._lines.append(json.dumps(line) + "\n")
+        return decision.vm
+
+    def finish(self) -> dict[str, Any]:
+        if self._lines and self._context.out:
+            with atomic_write(self._context.out / REASONING_LOG) as file:
+                file.write("".join(self._lines).encode())
+        return self._scheduler.take_counts()
+
+
+def local_scheduler(model: LocalModel, mode: Mode, prompt: str, fallback: str) -> Scheduler:
+    return Scheduler(model.choose if mode == "fast" else model.explain, prompt, fallback)
+
+
+@validate_call
+def lars(
+    *,
+    checkpoint: str,
+    model: str | None,
+    mode: Mode,
+    fallback: str,
+    device: str,
+    max_tokens: PositiveInt,
+) -> Agent:
+    tuned, facts = adapter.load(checkpoint, model, device, max_tokens)
+    agent = LanguageAgent(local_scheduler(tuned, mode, facts["prompt"], fallback), mode)
+    agent.checksum = facts["checksum"]
+    return agent
+
+
+@validate_call
+def llm(
+    *,
+    source: Literal["local", "openai"],
+    model: str,
+    quantization: Quantization,
+    mode: Mode,
+    prompt: Style,
+    fallback: str,
+    device: str,
+    max_tokens: PositiveInt,
+    openai: EndpointSettings,
+) -> Agent:
+    if source == "openai":  # an endpoint cannot score, so it always explains
+        return LanguageAgent(Scheduler(Endpoint(openai).explain, prompt, fallback), "explain")
+    untuned = LocalModel(model, quantization, device, max_tokens)
+    return LanguageAgent(local_scheduler(untuned, mode, prompt, fallback), mode)

@@ -1,0 +1,162 @@
+"""A Hugging Face causal model that reads a prompt's fixed part once."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import torch
+
+from cloudsim_agents.dispatch.lars.prompts import CHOICE, REASONING, Prompt
+from cloudsim_agents.dispatch.lars.speaker import Reply, extra
+from cloudsim_agents.learning.device import find_device
+from cloudsim_bridge import BridgeError
+
+Quantization = Literal["none", "int8", "nf4"]
+
+
+class Encoded(NamedTuple):
+    prefix: tuple[int, ...]
+    rest: list[int]
+
+
+class LocalModel:
+    def __init__(self, name: str, quantization: Quantization, device: str, max_tokens: int) -> None:
+        transformers = extra("transformers")
+        transformers.utils.logging.disable_progress_bar()
+        self.device, self._max_tokens = find_device(device), max_tokens
+        # bfloat16 is many times slower than float32 on most CPUs.
+        dtype = torch.bfloat16 if self.device.type == "cuda" else torch.float32
+        options: dict[str, Any] = {"dtype": dtype, "device_map": {"": self.device}}
+        if quantization != "none":
+            extra("bitsandbytes")
+            options["quantization_config"] = transformers.BitsAndBytesConfig(
+                load_in_8bit=quantization == "int8",
+                load_in_4bit=quantization == "nf4",
+                bnb_4bit_quant_type="nf4",
+                bnb_4bit_compute_dtype=dtype,
+            )
+        source = {
+            "pretrained_model_name_or_path": str(Path(name).expanduser()),
+            "trust_remote_code": False,
+        }
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(**source)
+            self.network = transformers.AutoModelForCausalLM.from_pretrained(**source, **options)
+        except (OSError, ValueError) as error:
+            raise BridgeError(
+                f"cannot load the model {name}: {str(error).splitlines()[0]}"
+            ) from error
+        self.network.requires_grad_(False)
+        self._prefixes: dict[tuple[int, ...], Any] = {}
+
+    def tokens(self, text: str) -> list[int]:
+        return self.tokenizer.encode(text, add_special_tokens=False)
+
+    def encode(self, prompt: Prompt, opening: str) -> Encoded:
+        """The prompt, and then the `opening` of the answer."""
+        if self.tokenizer.chat_template:
+            chat = [
+                {"role": "system", "content": prompt.fixed},
+                {"role": "user", "content": prompt.situation},
+            ]
+            text = self.tokenizer.apply_chat_template(
+                chat, tokenize=False, add_generation_prompt=True
+            )
+        else:
+            text = f"{self.tokenizer.bos_token or ''}{prompt.fixed}\n{prompt.situation}\n"
+        split = text.rindex(prompt.situation)
+        return Encoded(tuple(self.tokens(text[:split])), self.tokens(text[split:] + opening))
+
+    def continuation(self, opening: str, text: str) -> list[int]:
+        """The tokens that `text` has after `opening`, which a tokenizer may write differently alone."""
+        return self.tokens(opening + text)[len(self.tokens(opening)) :]
+
+    def hidden(self, prefix: tuple[int, ...], rests: Sequence[list[int]]) -> torch.Tensor:
+        """The last layer for each of `rests`, [batch, tokens, width], aligned at the right."""
+        ids, mask = self._padded(prefix, rests)
+        return self.network.get_decoder()(
+            input_ids=ids[:, len(prefix) :],
+            attention_mask=mask,
+            position_ids=(mask.cumsum(1) - 1)[:, len(prefix) :],
+            cache=self._read(prefix, len(rests)),
+        ).last_hidden_state
+
+    @torch.no_grad()
+    def choose(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        """Writes the choice alone, taking at each token the likeliest that some VM's name allows."""
+        encoded = [self.encode(prompt, CHOICE) for prompt in prompts]
+        spelled = {
+            name: self.answer(CHOICE, f" {name}")
+            for name in set().union(*(p.names for p in prompts))
+        }
+        candidates = [list(prompt.names) for prompt in prompts]
+        written: list[list[int]] = [[] for _ in prompts]
+        head = self.network.get_output_embeddings().weight
+        while rows := [row for row, names in enumerate(candidates) if len(names) > 1]:
+            last = self.hidden(
+                encoded[0].prefix, [encoded[row].rest + written[row] for row in rows]
+            )
+            for row, state in zip(rows, last[:, -1], strict=True):
+                options = [spelled[name][len(written[row])] for name in candidates[row]]
+                best = options[int((head[options] @ state).argmax())]
+                written[row].append(best)
+                candidates[row] = [
+                    n for n, t in zip(candidates[row], options, strict=True) if t == best
+                ]
+        return [
+            Reply(f"{CHOICE} {names[0]}", len(prompt.prefix) + len(prompt.rest), len(tokens))
+            for names, prompt, tokens in zip(candidates, encoded, written, strict=True)
+        ]
+
+    @torch.no_grad()
+    def explain(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        encoded = [self.encode(prompt, REASONING) for prompt in prompts]
+        prefix, end = encoded[0].prefix, self.tokenizer.eos_token_id
+        ids, mask = self._padded(prefix, [each.rest for each in encoded])
+        generated = self.network.generate(
+            input_ids=ids,
+            attention_mask=mask,
+            cache=self._read(prefix, len(prompts)),
+            max_new_tokens=self._max_tokens,
+            do_sample=False,
+            eos_token_id=end,
+            pad_token_id=end,
+        )[:, ids.shape[1] :]
+        opening = self.tokens(REASONING)
+        return [
+            Reply(
+                self.tokenizer.decode(opening + tokens.tolist(), skip_special_tokens=True),
+                len(prefix) + len(prompt.rest),
+                int((tokens != end).sum()),
+            )
+            for prompt, tokens in zip(encoded, generated, strict=True)
+        ]
+
+    def answer(self, opening: str, text: str) -> list[int]:
+        """The tokens that end an answer after its opening."""
+        return [*self.continuation(opening, text), self.tokenizer.eos_token_id]
+
+    def forget(self) -> None:
+        """Call when the weights have changed."""
+        self._prefixes.clear()
+
+    def _read(self, prefix: tuple[int, ...], batch: int) -> Any:
+        """The keys and values of a prefix. In training they are computed anew, with gradients."""
+        cache = None if torch.is_grad_enabled() else self._prefixes.get(prefix)
+        if cache is None:
+            ids = torch.tensor([prefix], device=self.device)
+            cache = self.network.get_decoder()(input_ids=ids, use_cache=True).cache
+        if not torch.is_grad_enabled():
+            self._prefixes[prefix], cache = cache, copy.deepcopy(cache)
+        cache.batch_repeat_interleave(batch)
+        return cache
+
+    def _padded(
+        self, prefix: tuple[int, ...], rests: Sequence[list[int]]
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Token ids and their mask, with the padding between the prefix and the rest."""
+        width = max(map(len, rests))
+        rows = [[*prefix, *[-1] * (width - len(rest)), *rest] for rest in rests]
+        ids = torch.tensor(rows, device=self.device)
+        return ids.clamp(min=0), (ids >= 0).long()

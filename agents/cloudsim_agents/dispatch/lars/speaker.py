@@ -1,0 +1,29 @@
+"""What answers a prompt: a model in this process, or an endpoint."""
+
+import importlib
+from collections.abc import Sequence
+from types import ModuleType
+from typing import NamedTuple, Protocol
+
+from cloudsim_agents.dispatch.lars.prompts import Prompt
+from cloudsim_bridge import BridgeError
+
+
+class Reply(NamedTuple):
+    text: str
+    prompt_tokens: int
+    completion_tokens: int
+
+
+class Speaker(Protocol):
+    def explain(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        """For each prompt, reasoning and then a choice."""
+
+
+def extra(module: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise BridgeError(
+            f'this needs {module}, from the llm extra; in the checkout, run pip install ".[llm]"'
+        ) from error

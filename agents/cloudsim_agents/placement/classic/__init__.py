@@ -1,0 +1,1 @@
+"""The consolidation rules of Beloglazov and Buyya (2012)."""

@@ -1,0 +1,34 @@
+"""The plainest placement."""
+
+import numpy as np
+
+from cloudsim_bridge import Agent, Context, Observation
+
+
+class FirstFit(Agent):
+    """Puts each new VM on the first host with room under the CPU ceiling, and never migrates."""
+
+    environment = "placement"
+    observes = ("vms", "hosts")
+    action = "hosts"
+
+    def start(self, context: Context) -> None:
+        self._ceiling = context.scenario.cpu_ceiling
+
+    def act(self, observation: Observation) -> np.ndarray:
+        vms, hosts = observation["vms"], observation["hosts"]
+        action = vms["host"].astype(np.int32)
+        free_mips = self._ceiling * hosts["mips"] - hosts["demand_mips"]
+        free_mb, cores = hosts["free_ram_mb"].copy(), hosts["cores"].copy()
+        for slot in np.flatnonzero((vms["live"] == 1) & (action < 0)):
+            vm = vms[slot]
+            fits = (
+                (cores >= vm["cores"])
+                & (free_mb >= vm["ram_mb"])
+                & (free_mips >= vm["demand_mips"])
+            )
+            if fits[host := fits.argmax()]:
+                action[slot] = host
+                free_mb[host] -= vm["ram_mb"]
+                free_mips[host] -= vm["demand_mips"]
+        return action

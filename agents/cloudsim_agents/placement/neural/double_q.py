@@ -1,0 +1,84 @@
+"""Double deep Q-learning (van Hasselt et al., 2016), with one term of Q for each VM."""
+
+import copy
+
+import numpy as np
+import torch
+
+from cloudsim_agents.learning.descent import descend
+from cloudsim_agents.learning.replay import Replay
+from cloudsim_agents.learning.training import Count, Rate
+from cloudsim_agents.placement.neural.policy import Judgement, PlacementPolicy
+from cloudsim_agents.placement.neural.recipe import PlacementRecipe
+from cloudsim_agents.placement.neural.rollouts import Explorer
+from cloudsim_bridge import Problem, settings
+
+
+@settings
+class DdqnRecipe(PlacementRecipe):
+    replay_size: Count
+    batch_size: Count
+    updates_per_round: Count
+    target_every_rounds: Count
+    value_per_logit: Rate
+
+    def reinforcement(
+        self,
+        policy: PlacementPolicy,
+        optimizer: torch.optim.Optimizer,
+        problem: Problem,
+        rng: np.random.Generator,
+    ) -> "Ddqn":
+        return Ddqn(self, policy, optimizer, problem, rng)
+
+
+class Ddqn:
+    """Q is the state's value plus each VM's advantage, so each VM can take its own best host."""
+
+    def __init__(
+        self,
+        recipe: DdqnRecipe,
+        policy: PlacementPolicy,
+        optimizer: torch.optim.Optimizer,
+        problem: Problem,
+        rng: np.random.Generator,
+    ) -> None:
+        self._recipe, self._policy, self._optimizer = recipe, policy, optimizer
+        self._scenario, self._target = problem.message, copy.deepcopy(policy)
+        self._explorer = Explorer(recipe.exploration, policy, problem, rng)
+        self._replay = Replay(recipe.replay_size, 0, rng)
+        self._rounds, self.close = 0, self._explorer.close
+
+    def improve(self, progress: float) -> tuple[int, dict[str, float]]:
+        rollout = self._explorer.play()
+        states = rollout.observations["state"]
+        for step, rewards in enumerate(rollout.rewards):
+            self._replay.add(
+                state=states[step],
+                hosts=rollout.hosts[step],
+                rewards=rewards,
+                after=states[step + 1],
+            )
+        losses = [self._update(progress) for _ in range(self._recipe.updates_per_round)]
+        self._rounds += 1
+        if self._rounds % self._recipe.target_every_rounds == 0:
+            self._target.load_state_dict(self._policy.state_dict())
+        return rollout.rewards.size, {"loss": float(np.mean(losses))}
+
+    def _update(self, progress: float) -> float:
+        recipe, policy = self._recipe, self._policy
+        batch = self._replay.sample(recipe.batch_size, 0)[1]
+        after = {"state": batch["after"]}
+        with torch.no_grad():
+            # The online network chooses, and the target network says what that is worth.
+            best = policy.choose(after, self._scenario).hosts
+            later = self._q(self._target.judge(after, self._scenario, best))
+        wanted = policy.tensor(batch["rewards"]) + recipe.exploration.discount * later
+        loss = torch.nn.functional.smooth_l1_loss(
+            self._q(policy.judge(batch, self._scenario, batch["hosts"])), wanted
+        )
+        return descend(self._optimizer, [loss], recipe.rate(progress), clip=5)
+
+    def _q(self, judged: Judgement) -> torch.Tensor:
+        shortfall = (judged.logits - judged.logits.amax(-1, keepdim=True)) * judged.chosen
+        return judged.value + self._recipe.value_per_logit * shortfall.sum((1, 2))

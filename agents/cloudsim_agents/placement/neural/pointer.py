@@ -1,0 +1,34 @@
+"""Attention between VMs and hosts, for any number and order of either."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from cloudsim_agents.placement.neural.actor import Actor
+from cloudsim_agents.placement.neural.board import HOST_FEATURES, VM_FEATURES, Board
+from cloudsim_agents.placement.neural.networks import Attention
+from cloudsim_agents.placement.neural.policy import PlacementPolicy
+from cloudsim_bridge import Observation
+
+_LAGS = 6
+
+
+class Pointer(PlacementPolicy):
+    observes = ("vms", "history")
+
+    def __init__(self, width: int, actor_width: int, heads: int) -> None:
+        super().__init__(width=width, actor_width=actor_width, heads=heads)
+        self.vm = nn.Sequential(nn.Linear(VM_FEATURES + _LAGS, width), nn.ReLU())
+        self.host = nn.Sequential(nn.Linear(HOST_FEATURES, width), nn.ReLU())
+        self.to_vms, self.to_hosts = Attention(width, heads), Attention(width, heads)
+        self.norm = nn.LayerNorm(width)
+        self.actor = Actor(width, actor_width)
+
+    def embed(self, observation: Observation, board: Board) -> Tensor:
+        history = np.take_along_axis(
+            observation["history"][..., -_LAGS:], board.slots[..., None], 1
+        )
+        vms = self.vm(torch.cat([self.tensor(board.vm_features), self.tensor(history)], -1))
+        hosts = self.host(self.tensor(board.host_features))
+        hosts = hosts + self.to_vms(hosts, vms, self.tensor(board.live))
+        return self.norm(vms + self.to_hosts(vms, hosts, self.tensor(board.valid)))

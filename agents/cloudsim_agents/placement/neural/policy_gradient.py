@@ -1,0 +1,210 @@
+"""The learners that follow the policy's gradient: PPO, REINFORCE and A3C."""
+
+import copy
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from typing import Annotated
+
+import numpy as np
+import torch
+from pydantic import Field
+
+from cloudsim_agents.learning.descent import descend
+from cloudsim_agents.learning.training import Count, Rate, Share
+from cloudsim_agents.placement.neural.policy import Judgement, PlacementPolicy
+from cloudsim_agents.placement.neural.recipe import PlacementRecipe
+from cloudsim_agents.placement.neural.rollouts import Explorer, advantages
+from cloudsim_bridge import Problem, settings
+
+_CLIP = 5
+_EVERY_ENV = slice(None)
+
+
+@settings
+class PpoRecipe(PlacementRecipe):
+    batch_size: Count
+    epochs: Count
+    trace: Share
+    ratio_clip: Rate
+
+    def reinforcement(
+        self,
+        policy: PlacementPolicy,
+        optimizer: torch.optim.Optimizer,
+        problem: Problem,
+        rng: np.random.Generator,
+    ) -> "Ppo":
+        return Ppo(self, policy, optimizer, Explorer(self.exploration, policy, problem, rng), rng)
+
+
+class Ppo:
+    """Actor-critic with a clipped ratio for each VM (Schulman et al., 2017)."""
+
+    def __init__(
+        self,
+        recipe: PpoRecipe,
+        policy: PlacementPolicy,
+        optimizer: torch.optim.Optimizer,
+        explorer: Explorer,
+        rng: np.random.Generator,
+    ) -> None:
+        self._recipe, self._policy, self._optimizer = recipe, policy, optimizer
+        self._explorer, self._rng, self.close = explorer, rng, explorer.close
+
+    def improve(self, progress: float) -> tuple[int, dict[str, float]]:
+        recipe, explorer, options = self._recipe, self._explorer, self._explorer.options
+        rollout = explorer.play()
+        steps, envs, slots = rollout.hosts.shape
+        before = torch.zeros(steps + 1, envs, slots, device=self._policy.device)
+        values = torch.zeros_like(before[..., 0])
+        with torch.no_grad():
+            for step in range(steps + 1):
+                judged = explorer.judge(rollout, step, _EVERY_ENV)
+                values[step] = judged.value
+                before[step, :, : judged.logits.shape[1]] = judged.log_probabilities(
+                    options.temperature
+                )
+        gains = advantages(
+            self._policy.tensor(rollout.rewards), values, options.discount, recipe.trace
+        )
+        returns, gains = gains + values[:-1], gains / (gains.std(correction=0) + 1e-6)
+        for _ in range(recipe.epochs):
+            for rows in np.array_split(
+                self._rng.permutation(steps * envs), -(-steps * envs // recipe.batch_size)
+            ):
+                where = np.divmod(rows, envs)
+                judged = explorer.judge(rollout, *where)
+                now = judged.log_probabilities(options.temperature)
+                ratios, gain = (now - before[where][:, : now.shape[1]]).exp(), gains[where][:, None]
+                clipped = ratios.clamp(1 - recipe.ratio_clip, 1 + recipe.ratio_clip)
+                critic_loss = (judged.value - returns[where]).square().mean()
+                loss = critic_loss - torch.minimum(ratios * gain, clipped * gain).sum(-1).mean()
+                descend(self._optimizer, [loss], recipe.rate(progress), _CLIP)
+        return steps * envs, {
+            "critic_loss": critic_loss.item(),
+            "entropy": _entropy(judged, explorer),
+        }
+
+
+@settings
+class ReinforceRecipe(PlacementRecipe):
+    def reinforcement(
+        self,
+        policy: PlacementPolicy,
+        optimizer: torch.optim.Optimizer,
+        problem: Problem,
+        rng: np.random.Generator,
+    ) -> "Reinforce":
+        return Reinforce(self, policy, optimizer, Explorer(self.exploration, policy, problem, rng))
+
+
+class Reinforce:
+    """Sampled returns, no critic, and one update a rollout (Williams, 1992)."""
+
+    def __init__(
+        self,
+        recipe: ReinforceRecipe,
+        policy: PlacementPolicy,
+        optimizer: torch.optim.Optimizer,
+        explorer: Explorer,
+    ) -> None:
+        self._recipe, self._policy, self._optimizer = recipe, policy, optimizer
+        self._explorer, self.close = explorer, explorer.close
+
+    def improve(self, progress: float) -> tuple[int, dict[str, float]]:
+        explorer, options = self._explorer, self._explorer.options
+        rollout = explorer.play()
+        rewards = self._policy.tensor(rollout.rewards)
+        returns = advantages(
+            rewards, rewards.new_zeros(len(rewards) + 1, options.envs), options.discount, 1
+        )
+        returns /= returns.std(correction=0) + 1e-6
+        likelihoods = (
+            explorer.judge(rollout, step, _EVERY_ENV).log_probabilities(options.temperature).sum(-1)
+            for step in range(len(returns))
+        )
+        losses = (
+            -(logs * gain).mean() / len(returns)
+            for logs, gain in zip(likelihoods, returns, strict=True)
+        )
+        return returns.numel(), {
+            "loss": descend(self._optimizer, losses, self._recipe.rate(progress), _CLIP)
+        }
+
+
+@settings
+class A3cRecipe(PlacementRecipe):
+    workers: Count
+    rollouts_per_round: Count
+    entropy_bonus: Annotated[float, Field(ge=0)]
+
+    def reinforcement(
+        self,
+        policy: PlacementPolicy,
+        optimizer: torch.optim.Optimizer,
+        problem: Problem,
+        rng: np.random.Generator,
+    ) -> "A3c":
+        return A3c(self, policy, optimizer, problem, rng)
+
+
+class A3c:
+    """Workers that each play with a copy of the network, and send it their gradients without
+    waiting for one another (Mnih et al., 2016). They meet only at the end of a round."""
+
+    def __init__(
+        self,
+        recipe: A3cRecipe,
+        policy: PlacementPolicy,
+        optimizer: torch.optim.Optimizer,
+        problem: Problem,
+        rng: np.random.Generator,
+    ) -> None:
+        self._recipe, self._shared, self._optimizer = recipe, policy, optimizer
+        self._copies = [copy.deepcopy(policy) for _ in range(recipe.workers)]
+        self._explorers = [
+            Explorer(recipe.exploration, own, problem, child)
+            for own, child in zip(self._copies, rng.spawn(recipe.workers), strict=True)
+        ]
+        self._lock = threading.Lock()
+
+    def improve(self, progress: float) -> tuple[int, dict[str, float]]:
+        def work(own: PlacementPolicy, explorer: Explorer) -> int:
+            return sum(
+                self._contribute(own, explorer, progress)
+                for _ in range(self._recipe.rollouts_per_round)
+            )
+
+        with ThreadPoolExecutor(self._recipe.workers) as pool:
+            return sum(pool.map(work, self._copies, self._explorers)), {}
+
+    def close(self) -> None:
+        for explorer in self._explorers:
+            explorer.close()
+
+    def _contribute(self, own: PlacementPolicy, explorer: Explorer, progress: float) -> int:
+        options = explorer.options
+        with self._lock:
+            own.load_state_dict(self._shared.state_dict())
+        rollout = explorer.play()
+        steps = len(rollout.rewards)
+        judged = [explorer.judge(rollout, step, _EVERY_ENV) for step in range(steps + 1)]
+        values = torch.stack([each.value for each in judged])
+        gains = advantages(own.tensor(rollout.rewards), values.detach(), options.discount, 1)
+        logs = torch.stack(
+            [each.log_probabilities(options.temperature).sum(-1) for each in judged[:-1]]
+        )
+        entropy = torch.stack([each.entropy(options.temperature) for each in judged[:-1]])
+        critic_loss = (values[:-1] - values[:-1].detach() - gains).square()
+        loss = (critic_loss - logs * gains - self._recipe.entropy_bonus * entropy).mean()
+        gradients = torch.autograd.grad(loss, list(own.parameters()))
+        with self._lock:
+            # A loss whose gradient for the shared weights is the worker's.
+            pairs = zip(self._shared.parameters(), gradients, strict=True)
+            carrier = torch.stack([(weight * gradient).sum() for weight, gradient in pairs]).sum()
+            descend(self._optimizer, [carrier], self._recipe.rate(progress), _CLIP)
+        return gains.numel()
+
+
+def _entropy(judged: Judgement, explorer: Explorer) -> float:
+    return judged.entropy(explorer.options.temperature).mean().item()

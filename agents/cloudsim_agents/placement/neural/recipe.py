@@ -1,0 +1,73 @@
+"""Training in two phases: imitation of the planner, and then reinforcement learning."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+
+from cloudsim_agents.learning.training import Rate, Recipe, Share
+from cloudsim_agents.placement.neural.imitation import Imitating, Imitation
+from cloudsim_agents.placement.neural.policy import PlacementPolicy
+from cloudsim_agents.placement.neural.rollouts import Exploring
+from cloudsim_bridge import BridgeError, Problem, settings
+
+
+@settings
+class PlacementRecipe(Recipe):
+    """By itself it only imitates. A subclass adds the second phase."""
+
+    warm_start_share: Share
+    imitation: Imitating
+    exploration: Exploring
+    learning_rate: Rate
+    anneal: bool
+
+    def reinforcement(
+        self,
+        policy: PlacementPolicy,
+        optimizer: torch.optim.Optimizer,
+        problem: Problem,
+        rng: np.random.Generator,
+    ) -> Any:
+        raise BridgeError("this recipe only imitates; set train.warm_start_share=1")
+
+    def learner(
+        self, policy: PlacementPolicy, problem: Problem, rng: np.random.Generator
+    ) -> "_TwoPhases":
+        return _TwoPhases(self, policy, problem, rng)
+
+    def milestone(self, progress: float) -> str | None:
+        return "warm_start" if progress <= self.warm_start_share + 1e-9 else None
+
+    def rate(self, progress: float) -> float:
+        return self.learning_rate * (1 - 0.95 * progress if self.anneal else 1)
+
+
+class _TwoPhases:
+    def __init__(
+        self,
+        recipe: PlacementRecipe,
+        policy: PlacementPolicy,
+        problem: Problem,
+        rng: np.random.Generator,
+    ) -> None:
+        self.optimizer = torch.optim.Adam(policy.parameters(), fused=True)
+        self._recipe, self._arguments = recipe, (policy, self.optimizer, problem, rng)
+        self._phase: Any = None
+
+    def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
+        recipe, share = self._recipe, self._recipe.warm_start_share
+        if progress < share:
+            self._phase = self._phase or Imitation(recipe.imitation, *self._arguments)
+            return self._phase.improve(progress / share)
+        if isinstance(self._phase, Imitation):
+            self.close()
+            self.optimizer.state.clear()  # its moments are those of another loss
+        self._phase = self._phase or recipe.reinforcement(*self._arguments)
+        return self._phase.improve((progress - share) / (1 - share))
+
+    def close(self) -> None:
+        if self._phase:
+            self._phase.close()
+        self._phase = None

@@ -1,0 +1,1 @@
+"""A scheduler that forecasts demand, and searches for the best expected reward."""

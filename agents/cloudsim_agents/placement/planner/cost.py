@@ -1,0 +1,143 @@
+"""The reward that a host, or a move, is expected to cost in the coming interval."""
+
+import math
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.placement.layout import HOST_FIELDS, NOWHERE, VM_FIELDS, empty_layout
+from cloudsim_agents.placement.planner.forecast import Forecast
+from cloudsim_agents.placement.power import power_tables_w, power_w
+from cloudsim_bridge import Observation
+
+PHASES = 2
+"""The interval is costed in this many parts, since VMs leave in the course of it."""
+
+# Costs are in units of reward. A host's load in each phase is the sum of its VMs' loads.
+_LOAD = [("mean_mips", "f8", PHASES), ("variance", "f8", PHASES), ("presence", "f8", PHASES)]
+VM = np.dtype(
+    [
+        *VM_FIELDS,
+        *_LOAD,
+        ("move_cost", "f8"),  # the part that does not grow with the move's duration
+        ("move_cost_mbps", "f8"),  # the rest, to be divided by the bandwidth
+        ("source_mbps", "f8"),
+        ("min_mbps", "f8"),  # a slower move would outlast the interval, or the VM
+        ("before", "i8"),  # its host before the round of search
+    ],
+    align=True,
+)
+HOST = np.dtype(
+    [
+        *HOST_FIELDS,
+        *_LOAD,
+        ("mbps", "f8"),
+        ("wake_cost", "f8"),
+        ("per_unserved_mips", "f8"),
+        ("per_stalled_vm", "f8"),
+        ("cost", "f8"),
+        ("stale", "?"),
+        ("listed", "?"),
+    ],
+    align=True,
+)
+
+_STEPS_PER_SIGMA = 16
+_MAX_SIGMAS = 8
+_FORBIDDEN = 1e9
+
+
+def _excess_table() -> np.ndarray:
+    """E[max(0, X − z)] for X of variance 1. Demand jumps, so X mixes two normal laws."""
+    normal, mixture = NormalDist(), ((0.85, 0.65), (0.15, 2.07))
+    sigmas = np.arange(_MAX_SIGMAS * _STEPS_PER_SIGMA + 2) / _STEPS_PER_SIGMA
+    return np.array(
+        [
+            sum(p * (s * normal.pdf(z / s) - z * normal.cdf(-z / s)) for p, s in mixture)
+            for z in sigmas
+        ]
+    )
+
+
+_EXCESS = _excess_table()
+
+
+class Prices:
+    """Turns the scenario's reward and an interval's forecast into a layout with costs."""
+
+    def __init__(self, scenario: Any, risk: float, horizon: float, move_penalty_w: float) -> None:
+        self._scenario, self._risk, self._horizon = scenario, risk, horizon
+        reward = scenario.reward
+        self.per_w = reward.alpha / reward.power_scale_w
+        self._move_penalty = move_penalty_w / reward.power_scale_w
+        tables_w = power_tables_w(scenario)
+        self._idle = self.per_w * tables_w[:, 0]
+        prices = np.array([kind.price_per_h for kind in scenario.host_types])
+        # [host types, loads], the cost of power and price.
+        self.tables = (
+            self.per_w * tables_w + reward.gamma * prices[:, None] / reward.price_scale_per_h
+        )
+        # The indicator is a step at the tolerance; a ramp through its middle stands in for it.
+        ramp = 0.5 / max(reward.sla_tolerance, 1e-3) if reward.sla_indicator else 1
+        self._sla = getattr(reward, "lambda") * ramp
+
+    def layout(self, observation: Observation, forecast: Forecast) -> tuple[np.ndarray, np.ndarray]:
+        scenario, seen, migration = self._scenario, observation["vms"], self._scenario.migration
+        vms, hosts = empty_layout(observation, VM, HOST)
+        left = seen["live"] if scenario.static_vms else seen["remaining_s"] / scenario.interval_s
+        vms["presence"] = presence = np.clip(left[:, None] * PHASES - np.arange(PHASES), 0, 1)
+        vms["mean_mips"] = forecast.mean_mips[:, None] * presence
+        vms["variance"] = self._risk**2 * forecast.variance[:, None] * presence
+        hosts["per_unserved_mips"] = per_mips = self._sla / max(vms["mean_mips"].sum() / PHASES, 1)
+        hosts["per_stalled_vm"] = per_vm = scenario.reward.beta / max(presence.sum() / PHASES, 1)
+        hosts["mbps"] = observation["hosts"]["bandwidth_mbps"]
+        idle = self._idle[hosts["kind"]]
+        hosts["wake_cost"] = (
+            ~hosts["on"] * idle * scenario.switch_on_s / scenario.interval_s / self._horizon
+        )
+
+        # At this bandwidth a move takes one interval.
+        interval_mbps = 8 * vms["ram_mb"] / migration.bandwidth_share / scenario.interval_s
+        slowdown = (1 - migration.speed_share) * (forecast.mean_mips * per_mips + per_vm)
+        # The source stays on while the VM leaves, of which each of its VMs pays a part.
+        lingering = (idle / np.maximum(observation["hosts"]["vms"], 1))[vms["origin"]]
+        copying = self.per_w * migration.energy_j_per_mb / scenario.interval_s * vms["ram_mb"]
+        vms["move_cost"] = copying / self._horizon + self._move_penalty
+        vms["move_cost_mbps"] = interval_mbps * (slowdown + lingering) / self._horizon
+        vms["min_mbps"] = interval_mbps / np.clip(left, 1e-9, 1)
+        vms["source_mbps"] = hosts["mbps"][vms["origin"]]
+        return vms, hosts
+
+
+@inner
+def host_cost(tables: np.ndarray, host: Any, vm: Any, added: float) -> float:
+    """With the VM if `added` is 1, and without it if that is 0."""
+    total = 0.0
+    for phase in range(PHASES):
+        vms = host.presence[phase] + added * vm.presence[phase]
+        on_share = min(vms, 1.0)
+        if on_share > 1e-9:
+            mean = host.mean_mips[phase] + added * vm.mean_mips[phase]
+            sigma = math.sqrt(max(host.variance[phase] + added * vm.variance[phase], 1.0))
+            position = min(abs(host.mips - mean) / sigma, _MAX_SIGMAS) * _STEPS_PER_SIGMA
+            below = int(position)
+            excess = _EXCESS[below] + (position - below) * (_EXCESS[below + 1] - _EXCESS[below])
+            unserved_mips = sigma * excess + max(mean - host.mips, 0.0)
+            scale = 1 / (host.mips * on_share)
+            low = power_w(tables, host.kind, (mean - 0.85 * sigma) * scale)
+            high = power_w(tables, host.kind, (mean + 0.85 * sigma) * scale)
+            total += on_share * (low + high) / 2
+            total += unserved_mips * (
+                host.per_unserved_mips + host.per_stalled_vm * vms / host.mips
+            )
+    return total / PHASES + (total > 0) * host.wake_cost
+
+
+@inner
+def move_cost(vm: Any, host: Any, index: int) -> float:
+    if vm.origin in (index, NOWHERE):
+        return 0.0
+    mbps = min(vm.source_mbps, host.mbps)
+    return vm.move_cost + vm.move_cost_mbps / mbps if mbps > vm.min_mbps else _FORBIDDEN

@@ -1,0 +1,1 @@
+"""Turns a folder of runs into tables and figures."""

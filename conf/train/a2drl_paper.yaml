@@ -1,0 +1,11 @@
+# A2-DRL as in the paper's Table 3: from scratch, with Adam at 1e-5 and a batch of 1.
+defaults:
+  - a2drl
+  - _self_
+
+network: {in_turn: false}
+warm_start_share: 0.0
+exploration: {envs: 1, copies: 1, steps: 1, temperature: 1.0}
+batch_size: 1
+learning_rate: 1.0e-5
+anneal: false

@@ -1,0 +1,11 @@
+# A3C-R2N2: imitation, and then asynchronous actor-critic.
+defaults:
+  - placement
+  - _self_
+
+_target_: cloudsim_agents.placement.neural.policy_gradient.A3cRecipe
+network: {width: 128, actor_width: 32, memory: 16, layers: 2}
+exploration: {envs: 8, steps: 12}
+workers: 2
+rollouts_per_round: 4
+entropy_bonus: 0.001

@@ -1,0 +1,89 @@
+"""Builds problems, runs the command, and finds the real traces."""
+
+import dataclasses
+import io
+import os
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+from cloudsim_bridge import Simulator, compose, evaluate, make_agent, make_problem
+
+ROOT = Path(__file__).parents[1]
+COMMAND = str(Path(sys.executable).with_name("cloudsim-bridge"))
+
+
+def problem(*overrides):
+    return make_problem(compose(overrides))
+
+
+def summaries(*overrides, seeds=(0,)):
+    config = compose(overrides)
+    return evaluate(make_problem(config), make_agent(config), seeds)
+
+
+def mean(metric, *overrides, seeds=(0,)):
+    return np.mean([each[metric] for each in summaries(*overrides, seeds=seeds)])
+
+
+def simulated(summary):
+    return {name: value for name, value in summary.items() if name != "decision_ms"}
+
+
+def cli(*arguments, **options):
+    return subprocess.run(
+        [COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=200, **options
+    )
+
+
+def real_trace(name):
+    """The traces are not ours to ship. CLOUDSIM_BRIDGE_DATA names a folder that holds them."""
+    path = Path(os.environ.get("CLOUDSIM_BRIDGE_DATA", ROOT / "data"), name)
+    if not path.exists():
+        pytest.skip(f"{name} is not in CLOUDSIM_BRIDGE_DATA")
+    return path
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return value
+
+
+def with_vms(base, *vms):
+    """A placement problem whose VMs are (arrival_s, duration_s, type, ram_mb, CPU shares)."""
+    arrival_s, duration_s, types, ram_mb, shares = zip(*vms, strict=True)
+    lengths = np.array([len(each) for each in shares], np.int32)
+    workload = {
+        "arrival_s": np.array(arrival_s, float),
+        "duration_s": np.array(duration_s, float),
+        "vm_type": np.array(types, np.int32),
+        "ram_mb": np.array(ram_mb, np.int32),
+        "trace_begin": np.cumsum(lengths, dtype=np.int32) - lengths,
+        "trace_length": lengths,
+        "trace_offset": 0 * lengths,
+    }
+    cpu = np.concatenate(shares).astype(np.float32)
+    return dataclasses.replace(base, draw=lambda rng: workload, constants={"cpu": cpu})
+
+
+class Logged(Simulator):
+    """One environment that keeps its logs."""
+
+    def __init__(self, problem, observe=(), action=""):
+        self._text = defaultdict(bytes)
+        super().__init__(problem, observe, action, 1, problem.logs, self._keep)
+
+    def _keep(self, env, name, rows):
+        self._text[name] += rows
+
+    def log(self, name):
+        return pl.read_csv(io.BytesIO(self._text[name]), infer_schema_length=None)

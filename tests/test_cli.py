@@ -1,0 +1,186 @@
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from rig import COMMAND, ROOT, cli, problem, until
+
+from cloudsim_bridge import BridgeError, compose, run
+
+QUICK = "agent=random", "scenario.intervals=3"
+
+
+def agent_file(body):
+    text = (
+        "import time\nimport numpy as np\nfrom cloudsim_bridge import Agent\n\nclass Mine(Agent):\n"
+    )
+    Path("mine.py").write_text(f"{text}    def act(self, observation):\n        {body}\n")
+    return "agent=mine.py"
+
+
+def test_a_run_fills_its_folder_and_does_not_import_torch():
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        COMMAND,
+        "run",
+        "agent=lr_mmt",
+        "out=a b",
+        "log_hosts=true",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0 and "energy_kwh" in done.stdout
+    assert "numpy" in done.stderr and " torch" not in done.stderr
+    logs = {f"{name}.csv" for name in ("intervals", "migrations", "tasks", "refusals", "hosts")}
+    assert {path.name for path in Path("a b").iterdir()} == logs | {
+        "config.yaml",
+        "run.json",
+        "summary.json",
+    }
+    assert len(Path("a b/intervals.csv").read_text().splitlines()) == 289
+    record = json.loads(Path("a b/run.json").read_text())
+    assert (record["format_version"], len(record["trace_checksum"])) == (1, 64)
+    assert (
+        f'cloudsimplus:{record["versions"]["cloudsim_plus"]}"'
+        in (ROOT / "gradle/libs.versions.toml").read_text()
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (
+            lambda: [agent_file("return np.zeros(3)")],
+            "the action has shape (3,); expected (100, 100)",
+        ),
+        (lambda: [agent_file("return np.full((100, 100), np.nan)")], "NaN at slot 0, host 0"),
+        (lambda: [agent_file("return 1 / 0")], "mine.py, line 7: ZeroDivisionError"),
+        (
+            lambda: ["scenario.hots=5"],
+            "scenario.hots is not a setting; did you mean scenario.hosts?",
+        ),
+        (lambda: ["trace=bitbrains", "trace.path=nowhere"], "nowhere does not exist"),
+    ],
+)
+def test_a_failure_is_one_message_and_frees_the_folder(arguments, message):
+    done = cli("run", *arguments(), "out=run")
+    assert done.returncode == 1 and message in done.stderr and done.stderr.count("\n") == 1
+    assert run(compose([*QUICK, "out=run"]))[1]["tasks_arrived"] > 0
+
+
+def test_a_missing_java_is_named():
+    done = cli("run", *QUICK, env={"PATH": ""})
+    assert (done.returncode, done.stderr) == (
+        1,
+        "error: there is no java on PATH; install Java 17 or later\n",
+    )
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ("reward.alpha=-1", r"reward\.alpha is -1"),
+        ("reward.lambda=.nan", r"reward\.lambda is"),
+        (
+            "scenario.host_types.dell_r820.power_w=[1,2]",
+            r"scenario\.host_types\.dell_r820\.power_w",
+        ),
+        ("scenario.vm_types.xlarge.cores=65", r"scenario\.vm_types\.xlarge needs 65 cores"),
+        ("scenario.hosts=1000000000", r"scenario\.hosts is 1000000000"),
+        ("scenario=lars scenario.jobs=1000000000", r"scenario\.jobs is"),
+        ("scenario=beloglazov trace.intervals=10", r"scenario\.intervals is 288"),
+        ("+scenario.hots=5", r"scenario\.hots is not a setting"),
+        ("+sed=5", "sed is not a setting"),
+        ("seed=-1", "seed is -1"),
+        ("agent=lr_mt", 'there is no agent "lr_mt"'),
+        ("trace=bitbrains", r"trace\.path is not set"),
+        ("trace.split=tset", r"trace\.split is 'tset'"),
+        ("trace=swf trace.path=x", "holds jobs"),
+        ("seed", "expected key=value"),
+    ],
+)
+def test_impossible_settings_are_refused_by_key(overrides, message):
+    with pytest.raises(BridgeError, match=message):
+        problem(*overrides.split())
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ("scenario=lars agent=thr_mmt", "is for placement"),
+        ("agent=thr_mmt agent.detector=x", r"agent\.detector is 'x'"),
+        ("agent=thr_mmt +agent.treshold=1", r"agent\.treshold is not a setting"),
+        ("agent=absent.py", "does not exist"),
+    ],
+)
+def test_an_agent_that_cannot_run_is_refused(overrides, message):
+    with pytest.raises(BridgeError, match=message):
+        run(compose(overrides.split()))
+
+
+def test_another_run_is_never_overwritten():
+    path, _ = run(compose([*QUICK, "out=run"]))
+    before = {file: file.read_bytes() for file in path.iterdir()}
+    for other in ("seed=0", "seed=1"):
+        with pytest.raises(BridgeError, match="holds another run"):
+            run(compose([*QUICK, other, "out=run"]))
+    assert {file: file.read_bytes() for file in path.iterdir()} == before
+    Path("config.yaml").write_text("someone's own")
+    with pytest.raises(BridgeError, match="holds another run"):
+        run(compose([*QUICK, "out=."]))
+    assert run(compose(QUICK))[0] != run(compose(QUICK))[0]
+
+
+@pytest.fixture
+def running():
+    agent = agent_file("open('began', 'w'); time.sleep(0.05); return np.ones((100, 100))")
+    with subprocess.Popen(
+        [COMMAND, "run", agent, "out=run"], stderr=subprocess.PIPE, text=True
+    ) as process:
+        until(Path("began").exists)
+        yield process, psutil.Process(process.pid).children()[0]
+        process.kill()
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_no_jvm_outlives_python(running, how):
+    python, java = running
+    with pytest.raises(BridgeError, match="another run is writing"):
+        run(compose([*QUICK, "out=run"]))
+    python.send_signal(how)
+    assert python.wait(5) != 0 and until(lambda: gone(java), 5)
+    assert python.stderr.read() == ("Stopped.\n" if how == signal.SIGINT else "")
+    assert not list(Path("run").glob("*.csv")) and not Path("run/summary.json").exists()
+
+
+def test_a_dead_jvm_is_reported(running):
+    python, java = running
+    java.kill()
+    assert python.wait(5) == 1
+    assert python.stderr.read() == "error: the simulator has ended or dropped its connection\n"
+
+
+def test_a_failed_write_is_an_error_and_leaves_no_whole_run():
+    def small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    done = cli("run", "agent=random", "out=run", preexec_fn=small_files)
+    assert done.returncode == 1 and "File too large" in done.stderr and not os.listdir("run")
+
+
+def test_help_lists_the_choices():
+    text = cli("--help").stdout
+    assert all(f"  {name} " in text for name in ("lars_bursty", "planetlab", "mad_mc", "serve"))

@@ -1,0 +1,100 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import grpc
+import pytest
+from rig import COMMAND, ROOT, cli, simulated, until
+
+from cloudsim_bridge import compose, run
+from cloudsim_bridge.v1 import agent_pb2 as pb
+from cloudsim_bridge.wire.jvm import JAR, find_java
+
+RUN = ["agent=random", "seed=3", "scenario.intervals=20"]
+
+
+@pytest.fixture
+def start(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        monkeypatch.setenv("CLOUDSIM_BRIDGE_PORT", str(free.getsockname()[1]))
+    with ExitStack() as stack:
+
+        def start(*command, **variables):
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+            process = stack.enter_context(
+                subprocess.Popen(command, env=os.environ | variables, **pipes)
+            )
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+def simulator(start, **variables):
+    return start(find_java(), "-XX:TieredStopAtLevel=1", "-jar", JAR, **variables)
+
+
+def served(count):
+    until(lambda: len(list(Path("out").glob("*/summary.json"))) == count)
+    return [simulated(json.loads(path.read_text())) for path in Path("out").glob("*/summary.json")]
+
+
+def test_gradlew_run_gives_the_results_of_run_and_may_start_first(start):
+    gradle = start(ROOT / "gradlew", "--no-daemon", "--quiet", "--project-dir", ROOT, "run")
+    assert any("Waiting for" in line for line in gradle.stdout)
+    start(COMMAND, "serve", *RUN, "out=out")
+    assert gradle.wait(60) == 0
+    path, summary = run(compose(RUN))
+    assert served(1) == [simulated(summary)]
+    assert (
+        next(Path("out").glob("*/migrations.csv")).read_bytes()
+        == (path / "migrations.csv").read_bytes()
+    )
+
+
+def test_eight_simulators_have_agents_of_their_own_and_outlast_bad_clients(start):
+    server = start(COMMAND, "serve", *RUN, "out=out")
+    assert "Serving" in server.stdout.readline()
+    simulators = [simulator(start) for _ in range(8)]
+    with grpc.insecure_channel(f"127.0.0.1:{os.environ['CLOUDSIM_BRIDGE_PORT']}") as channel:
+        session = channel.stream_stream(
+            "/cloudsim_bridge.v1.Agent/Session", None, pb.AgentMessage.FromString
+        )
+        newer = pb.SimulatorMessage(hello=pb.Hello(protocol_version=9)).SerializeToString()
+        assert "protocol version 9" in next(session(iter([newer]))).error.message
+        with pytest.raises(grpc.RpcError):
+            next(session(iter([b"\xff\xff"])))
+    assert [each.wait(90) for each in simulators] == [0] * 8
+    assert served(8) == [simulated(run(compose(RUN))[1])] * 8
+    assert "cannot listen" in cli("serve", *RUN).stderr
+
+
+@pytest.mark.parametrize("fate", ["raise ValueError('boom')", "import os; os._exit(1)"])
+def test_the_simulator_learns_how_the_agent_ended(start, fate):
+    agent = f"from cloudsim_bridge import Agent\nclass A(Agent):\n    def act(self, o):\n        {fate}\n"
+    Path("mine.py").write_text(agent)
+    start(COMMAND, "serve", "agent=mine.py")
+    client = simulator(start)
+    assert client.wait(30) == 1
+    assert (
+        "ValueError: boom" if "boom" in fate else "connection to the agent ended"
+    ) in client.stdout.read()
+
+
+def test_other_addresses_need_a_token_and_tls_works(start):
+    assert "set CLOUDSIM_BRIDGE_TOKEN" in cli("serve", *RUN, "serve.host=0.0.0.0").stderr
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl to make a certificate")
+    subprocess.run(["openssl", *request.split()], check=True, capture_output=True)
+    tls = {"CLOUDSIM_BRIDGE_TLS_CERT": "cert", "CLOUDSIM_BRIDGE_TLS_KEY": "key"}
+    start(COMMAND, "serve", *RUN, "out=out", CLOUDSIM_BRIDGE_TOKEN="right", **tls)
+    wrong, right = (
+        simulator(start, CLOUDSIM_BRIDGE_TOKEN=token, **tls) for token in ("wrong", "right")
+    )
+    assert (wrong.wait(30), right.wait(30)) == (1, 0) and len(served(1)) == 1
+    assert "TOKEN does not match" in wrong.stdout.read()
