@@ -8,7 +8,6 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from timing import Trial, race, rates, timed
 
 from cloudsim_bridge import Problem, Simulator, compose, make_problem
 from cloudsim_bridge.v1 import agent_pb2 as pb
@@ -16,6 +15,7 @@ from cloudsim_bridge.wire.jvm import LOOPBACK, shared_jvm
 from cloudsim_bridge.wire.listener import Listener
 from cloudsim_bridge.wire.simulator import setup
 from cloudsim_bridge.wire.tensors import pack
+from timing import Trial, race, rates, timed
 
 _CLASSES = Path(__file__).parents[1] / "java/build/classes/java/bench"
 _SEED = 7

@@ -1,5 +1,4 @@
 import json
-import os
 import resource
 import signal
 import subprocess
@@ -8,9 +7,9 @@ from pathlib import Path
 
 import psutil
 import pytest
-from rig import COMMAND, ROOT, cli, problem, until
 
 from cloudsim_bridge import BridgeError, compose, run
+from rig import COMMAND, ROOT, cli, problem, until
 
 QUICK = "agent=random", "scenario.intervals=3"
 
@@ -178,7 +177,9 @@ def test_a_failed_write_is_an_error_and_leaves_no_whole_run():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
     done = cli("run", "agent=random", "out=run", preexec_fn=small_files)
-    assert done.returncode == 1 and "File too large" in done.stderr and not os.listdir("run")
+    assert (
+        done.returncode == 1 and "File too large" in done.stderr and not list(Path("run").iterdir())
+    )
 
 
 def test_help_lists_the_choices():

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from pytest import approx
-from rig import Logged, mean, problem, summaries
 
 from cloudsim_agents.dispatch.offers import OBSERVES, Offers
 from cloudsim_agents.dispatch.rules import RULES
 from cloudsim_bridge import Simulator
+from rig import Logged, mean, problem, summaries
 
 
 @pytest.mark.parametrize("vms_used", [1, 11])

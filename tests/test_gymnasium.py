@@ -9,9 +9,9 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from rig import simulated
 
 from cloudsim_bridge import BridgeError, compose, run
+from rig import simulated
 
 PLACEMENT, DISPATCH = (f"cloudsim_bridge:CloudSim/{name}-v0" for name in ("Placement", "Dispatch"))
 SHORT = {PLACEMENT: ["scenario.intervals=6"], DISPATCH: ["scenario=lars", "scenario.jobs=6"]}

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from pytest import approx
-from rig import Logged, problem, with_vms
 
 from cloudsim_bridge import BridgeError, Simulator
+from rig import Logged, problem, with_vms
 
 SIZES = "scenario.hosts=4", "scenario.vms=3", "scenario.intervals=3"
 

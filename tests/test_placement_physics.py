@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
-from rig import Logged, mean, problem, with_vms
 
 from cloudsim_bridge import Agent, evaluate
+from rig import Logged, mean, problem, with_vms
 
 C6320, R820, DEPO, HITACHI = range(4)
 MEDIUM, LARGE, XLARGE = 1, 2, 3
@@ -52,7 +52,7 @@ def test_a_migration_runs_on_the_source_and_holds_the_target():
     target_j = 130 * 24.3 + 200 * 42.2
     assert summary["energy_kwh"] * 3.6e6 == approx(source_j + target_j + 2500)
     assert (summary["migrations"], summary["migration_time_s"]) == (1, approx(100))
-    assert summary["pdm"] == summary["unserved_share"] == approx(10 / 600)
+    assert [summary["pdm"], summary["unserved_share"]] == approx([10 / 600] * 2)
     assert summary["mean_response_s"] == approx(1010)
     assert summary["sla_violation_rate"] is None
     assert simulator.log("migrations")["outcome"].to_list() == ["arrived"]

@@ -5,12 +5,12 @@ import itertools
 import numpy as np
 import pytest
 from pytest import approx
-from rig import mean, problem, real_trace, simulated, summaries
 
 from cloudsim_agents.placement.classic import detection, selection
 from cloudsim_bridge import compose
 from cloudsim_bridge.config import choices
 from cloudsim_bridge.runs.tuning import tune
+from rig import mean, problem, real_trace, simulated, summaries
 
 SHORT = "scenario.intervals=60"
 

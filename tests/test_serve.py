@@ -8,11 +8,11 @@ from pathlib import Path
 
 import grpc
 import pytest
-from rig import COMMAND, ROOT, cli, simulated, until
 
 from cloudsim_bridge import compose, run
 from cloudsim_bridge.v1 import agent_pb2 as pb
 from cloudsim_bridge.wire.jvm import JAR, find_java
+from rig import COMMAND, ROOT, cli, simulated, until
 
 RUN = ["agent=random", "seed=3", "scenario.intervals=20"]
 
@@ -75,7 +75,7 @@ def test_eight_simulators_have_agents_of_their_own_and_outlast_bad_clients(start
 
 @pytest.mark.parametrize("fate", ["raise ValueError('boom')", "import os; os._exit(1)"])
 def test_the_simulator_learns_how_the_agent_ended(start, fate):
-    agent = f"from cloudsim_bridge import Agent\nclass A(Agent):\n    def act(self, o):\n        {fate}\n"
+    agent = f"from cloudsim_bridge import Agent\nclass A(Agent):\n def act(self, o): {fate}\n"
     Path("mine.py").write_text(agent)
     start(COMMAND, "serve", "agent=mine.py")
     client = simulator(start)
@@ -87,7 +87,8 @@ def test_the_simulator_learns_how_the_agent_ended(start, fate):
 
 def test_other_addresses_need_a_token_and_tls_works(start):
     assert "set CLOUDSIM_BRIDGE_TOKEN" in cli("serve", *RUN, "serve.host=0.0.0.0").stderr
-    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=x"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     if not shutil.which("openssl"):
         pytest.skip("needs openssl to make a certificate")
     subprocess.run(["openssl", *request.split()], check=True, capture_output=True)

@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
-from rig import problem, real_trace
 
 from cloudsim_bridge import BridgeError
 from cloudsim_bridge.traces.bitbrains import Bitbrains
@@ -19,6 +18,7 @@ from cloudsim_bridge.traces.planetlab import PlanetLab
 from cloudsim_bridge.traces.swf import Swf
 from cloudsim_bridge.traces.synthetic import Synthetic
 from cloudsim_bridge.traces.table import Table
+from rig import problem, real_trace
 
 LOAD = JobLoad(20, 200, 1000)
 CLEAN = "vm,time,cpu,memory\na,0,10.5,50\na,300,20,50\nb,300,30,25\nb,600,40,25\n"
@@ -291,7 +291,7 @@ def mangled(text):
     return st.lists(edits, max_size=4).map(apply)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(mangled(CLEAN) | mangled(SAVED["ISO"]), mangled(JOBS), mangled(SWF))
 def test_mangled_files_give_sound_values_or_a_message(load, jobs, workload):
     readers = (

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from py4j.java_gateway import GatewayParameters, JavaGateway
 from py4j.protocol import Py4JError
-from rig import problem
 
 from cloudsim_bridge import BridgeError
 from cloudsim_bridge.v1 import agent_pb2 as pb
@@ -18,6 +17,7 @@ from cloudsim_bridge.v1 import dispatch_pb2
 from cloudsim_bridge.wire.jvm import connect, shared_jvm
 from cloudsim_bridge.wire.simulator import setup
 from cloudsim_bridge.wire.tensors import Spec, pack
+from rig import problem
 
 
 @pytest.fixture

@@ -103,9 +103,7 @@ def _sweep(command: str, words: list[str]) -> None:
             f"{name} ignores the reward's weights: its schedules were the same under all of them."
         )
     failed, skipped = [job for job in jobs if job.error], sum(job.skipped for job in jobs)
-    print(
-        f"{len(jobs) - len(failed)} of {len(jobs)} jobs are finished, {skipped} of them earlier, in {out}"
-    )
+    print(f"{len(jobs) - len(failed)} of {len(jobs)} jobs are finished ({skipped} before) in {out}")
     if failed:
         raise BridgeError(
             "".join(["these jobs failed:", *(f"\n  {j.overrides}: {j.error}" for j in failed)])

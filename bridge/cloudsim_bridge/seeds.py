@@ -1,4 +1,4 @@
-"""Keeps the seeds of training and tuning apart from those below a million, which are for reports."""
+"""Seeds below a million are for reports. Training and tuning keep to the others."""
 
 import numpy as np
 

@@ -21,7 +21,8 @@ _STRICT = pydantic.ConfigDict(
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(pydantic.Field,))
 def settings(cls: type[T]) -> type[T]:
     """Makes a class a frozen dataclass whose annotations are enforced."""
-    return pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=_STRICT)
+    made: Any = pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=_STRICT)
+    return made
 
 
 def plain(section: DictConfig | Mapping[str, Any]) -> dict[str, Any]:

@@ -3,9 +3,9 @@ defaults:
   - budget
   - _self_
 
-cpu_minutes: 10.0
+cpu_minutes: 8.0
 validation_episodes: 6
-warm_start_share: 0.3  # of the budget, spent on imitation
+warm_start_share: 0.2  # of the budget, spent on imitation
 imitation:
   # A planner that moves only for a clear gain gives labels with less noise.
   teacher: {effort: 400, risk: 1.0, horizon: 1.0, move_penalty_w: 6.0}

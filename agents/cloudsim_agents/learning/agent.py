@@ -5,12 +5,13 @@ import torch
 from hydra.utils import get_class
 
 from cloudsim_agents.learning import checkpoint as checkpoints
+from cloudsim_agents.learning.policy import Policy
 from cloudsim_bridge import Agent, Context, Observation
 
 
 class Learned(Agent):
     def __init__(self, policy: str, checkpoint: str) -> None:
-        self.policy = checkpoints.load(checkpoint, get_class(policy))
+        self.policy: Policy = checkpoints.load(checkpoint, get_class(policy))
         self.environment, self.observes = self.policy.environment, self.policy.observes
         self.action = self.policy.action
         self.checksum = checkpoints.checksum(self.policy.state_dict())

@@ -29,7 +29,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Learner(Protocol):
-    optimizer: torch.optim.Optimizer
+    @property
+    def optimizer(self) -> torch.optim.Optimizer: ...
 
     def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
         """One round of play and updates, `progress` of the way through the budget.
@@ -66,7 +67,7 @@ class Recipe:
         raise NotImplementedError
 
     def milestone(self, progress: float) -> str | None:
-        """A name under which to keep the weights of this validation, whether or not they are best."""
+        """A name under which to keep the weights of this validation, best or not."""
         return None
 
     def train(self, config: DictConfig, problem: Problem, folder: Path) -> dict[str, Any]:
@@ -99,7 +100,7 @@ class Recipe:
     def _policy(self, config: DictConfig, problem: Problem) -> Policy:
         if "policy" not in config.agent:
             raise BridgeError(f"agent {config.agent.name} has no network for this train= to fit")
-        kind = get_class(config.agent.policy)
+        kind: type[Policy] = get_class(config.agent.policy)
         if kind.environment != problem.environment:
             raise BridgeError(f"agent {config.agent.name} is for {kind.environment} scenarios")
         if self.start_from:

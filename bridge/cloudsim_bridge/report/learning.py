@@ -11,7 +11,7 @@ from cloudsim_bridge.runs.stored import StoredRun
 
 
 def curves(trainings: Sequence[StoredRun]) -> Iterator[Chart]:
-    """One chart for each scenario, and one for the fine-tunings, which have a loss and no reward."""
+    """One chart for each scenario, and one for fine-tunings, which have a loss and no reward."""
     logs = {
         run: pl.read_csv(path.read_bytes())
         for run in trainings

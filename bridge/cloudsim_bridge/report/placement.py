@@ -62,7 +62,7 @@ def sections(ranking: Ranking) -> Iterator[Chart | Table]:
     }
     if len(weightings) > 1:
         some = dict(list(weightings.items())[:: -(-len(weightings) // _MOST_WEIGHTINGS)])
-        caption = f"Migrations of {best[0].name} under {len(some)} of the weightings (the paper's Figures 7 and 8)"
+        caption = f"Migrations of {best[0].name} by weighting (the paper's Figures 7 and 8)"
         yield _over_time(study, "migrations_by_weights", caption, some, *moves)
     logged = [
         each
@@ -76,42 +76,33 @@ def sections(ranking: Ranking) -> Iterator[Chart | Table]:
 def _front(study: Study) -> Chart:
     figure, (axes,) = charts.panels(1, height=4)
     entrants = [each for comparison in study.comparisons for each in comparison.entrants]
-    looks, handles, spots = charts.looks(each.name for each in entrants), {}, []
-    for each in entrants:
-        unserved, energy = (
-            Estimate.of(each.values(name)) for name in ("unserved_share", "energy_kwh")
-        )
-        if unserved.mean is not None:
-            spots.append((100 * unserved.mean, energy.mean))
-            handles[each.name] = axes.plot(
-                *spots[-1], linestyle="", markersize=7, **looks[each.name]
-            )[0]
-    front = [
-        spot
-        for spot in sorted(spots)
-        if not any(o != spot and o[0] <= spot[0] and o[1] <= spot[1] for o in spots)
-    ]
+    handles = {}
+    for name, look in charts.looks(each.name for each in entrants).items():
+        own = _spots([each for each in entrants if each.name == name], "energy_kwh")
+        handles[name] = axes.plot(*own.T, linestyle="", markersize=7, **look)[0]
+    spots = _spots(entrants, "energy_kwh")
+    front = spots[spots[:, 1] <= np.minimum.accumulate(spots[:, 1])]
     if len(front) > 1:
-        handles["Pareto front"] = axes.step(
-            *zip(*front, strict=True), where="post", color="grey", linewidth=0.8, zorder=1
-        )[0]
-    bounds = [
-        (100 * x.mean, y.mean)
-        for each in entrants
-        for x, y in [[Estimate.of(each.values(n)) for n in ("unserved_share", "energy_bound_kwh")]]
-        if x.mean is not None and y.mean
-    ]
-    if bounds:
-        handles["bound for the load served"] = axes.plot(
-            *zip(*sorted(bounds), strict=True), "k_--", linewidth=0.8
-        )[0]
+        style: dict = {"where": "post", "color": "grey", "linewidth": 0.8, "zorder": 1}
+        handles["Pareto front"] = axes.step(*front.T, **style)[0]
+    if len(bounds := _spots(entrants, "energy_bound_kwh")):
+        handles["bound for the load served"] = axes.plot(*bounds.T, "k_--", linewidth=0.8)[0]
     axes.set(xlabel="unserved demand (%)", ylabel="energy (kWh)")
     charts.legend(figure, handles)
     return Chart(
         "pareto",
-        "Energy against unserved demand: a point for each agent and weighting, at its mean over seeds",
+        "Energy against unserved demand: each point is one agent and weighting, over its seeds",
         figure,
     )
+
+
+def _spots(entrants: list[Entrant], energy: str) -> np.ndarray:
+    """[entrants, 2]: unserved percent and energy, in order of the first."""
+    means = [
+        [100 * each.values("unserved_share").mean(), each.values(energy).mean()]
+        for each in entrants
+    ]
+    return np.array(sorted(spot for spot in means if not np.isnan(spot).any())).reshape(-1, 2)
 
 
 def _dispersion(ranking: Ranking) -> Table:

@@ -15,7 +15,7 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, values: np.ndarray, comparisons: int = 1) -> "Estimate":
-        """Student's t interval, widened by Bonferroni's rule to hold for all `comparisons` at once."""
+        """Student's t interval, widened by Bonferroni's rule to hold for all `comparisons`."""
         values = values[~np.isnan(values)]
         if len(values) < 2:
             return cls(float(values[0]) if len(values) else None, None, len(values))

@@ -80,7 +80,7 @@ def labelled(
         flat = dict(_flatten(settings(item)))
         namesakes = groups.setdefault(name(item), {})
         namesakes.setdefault(json.dumps(flat, sort_keys=True), (flat, []))[1].append(item)
-    found = []
+    found: list[tuple[str, list[T]]] = []
     for title, namesakes in sorted(groups.items()):
         flats = [flat for flat, _ in namesakes.values()]
         keys = [

@@ -30,7 +30,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Ranking:
-    """A comparison's agents, best reward first, each with its paired differences from a baseline."""
+    """A comparison's agents, best reward first, with their paired differences from a baseline."""
 
     study: Study
     comparison: Comparison

@@ -44,7 +44,7 @@ class VmWorkload:
         tasks = (arrivals.mean_per_100_vms + arrivals.std_per_100_vms / 2) * scenario.vms / 100
         if tasks * scenario.intervals > LIMIT_JOBS:
             raise BridgeError(
-                f"scenario.intervals and scenario.arrivals give over {LIMIT_JOBS:,} tasks, the limit"
+                f"scenario.intervals and scenario.arrivals pass the limit of {LIMIT_JOBS:,} tasks"
             )
         return cls(scenario, traces, scenario.vms)
 

@@ -1,6 +1,7 @@
 """Finds the forms in which a column of dates can be read."""
 
 import itertools
+import re
 from datetime import datetime
 
 import numpy as np
@@ -16,6 +17,7 @@ _TIMES = [
     "",
     *map("".join, itertools.product([" ", "T", ", "], _CLOCKS, ["", "%z", " %z", " UTC"])),
 ]
+_CLOCK = re.compile(r"(, | |T)\d\d?:\d\d")
 
 
 def readings(texts: pl.Series, time_format: str | None) -> dict[str, pl.Series]:
@@ -25,12 +27,15 @@ def readings(texts: pl.Series, time_format: str | None) -> dict[str, pl.Series]:
     # A column may drop the seconds, or the whole time at midnight, so each day form gets them all.
     shapes = pl.DataFrame({"text": texts, "shape": texts.str.replace_all(r"\w+", "_")})
     samples = shapes.drop_nulls().unique("shape", maintain_order=True)["text"].head(8)
-    found = {}
-    for day in _DAYS:
-        forms = [day + time for time in _TIMES if any(_fits(text, day + time) for text in samples)]
-        if forms:
-            found[max(forms, key=len)] = _parse(texts, forms)
-    return found
+    found: dict[str, list[str]] = {}
+    for sample in samples:
+        clock = _CLOCK.search(sample)
+        split = clock.start() if clock else len(sample)
+        times = [time for time in _TIMES if _fits(sample[split:], time)]
+        for day in _DAYS:
+            if times and _fits(sample[:split], day):
+                found.setdefault(day, []).append(day + times[0])
+    return {max(forms, key=len): _parse(texts, forms) for forms in found.values()}
 
 
 def seconds(microseconds: pl.Series) -> np.ndarray:

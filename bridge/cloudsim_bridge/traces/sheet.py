@@ -4,7 +4,7 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -21,7 +21,7 @@ _SEPARATORS = (";", "\t", ",", "|")
 _HEADER_LINES = 50
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
 _NUMBER = r"^[-+]?[\d,]*\.?\d*([eE][-+]?\d+)?$"
-_LINE = "#line"
+_LINE, _EXTRA = "#line", "#extra"
 
 
 @dataclass(frozen=True)
@@ -32,50 +32,67 @@ class Sheet:
     separator: str = ""
 
     @classmethod
-    def read(cls, source: str, data: bytes, required: Columns, optional: Columns) -> "Sheet":
-        """Parses CSV or Parquet bytes."""
+    def read(
+        cls,
+        source: str,
+        data: bytes,
+        required: Columns,
+        optional: Columns,
+        text: Collection[str] = (),
+    ) -> "Sheet":
+        """Parses CSV or Parquet bytes. The columns named in `text` are never taken for numbers."""
         try:
-            if data.startswith(b"PAR1"):
-                frame = pl.read_parquet(data)
-                if (found := _match(source, frame.columns, required, optional)) is None:
-                    raise _no_header(source, required, frame.columns)
-                frame = frame.select(pl.nth(at).alias(name) for name, at in found.items())
-                return cls(source, frame.with_row_index(_LINE, 1))
-            return cls._read_csv(source, data, required, optional)
+            if not data.startswith(b"PAR1"):
+                return cls._read_csv(source, data, required, optional, text)
+            frame = pl.read_parquet(data)
+            if (found := _match(source, frame.columns, required, optional)) is None:
+                raise _no_header(source, required, frame.columns)
+            frame = frame.select(pl.nth(at).alias(name) for name, at in found.items())
+            return cls(source, frame.with_row_index(_LINE, 1))
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error) as error:
             raise BridgeError(f"cannot read {source}: {str(error).splitlines()[0]}") from error
         except UnicodeDecodeError as error:
             raise BridgeError(f"{source} is not UTF-8 text; save it as UTF-8 CSV") from error
 
     @classmethod
-    def _read_csv(cls, source: str, data: bytes, required: Columns, optional: Columns) -> "Sheet":
-        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
-        lines = list(itertools.islice(text, _HEADER_LINES))
-        for number, separator, header in _candidate_headers(lines):
-            if (found := _match(source, header, required, optional)) is not None:
-                break
-        else:
-            raise _no_header(source, required, [line.strip()[:80] for line in lines[:1]])
+    def _read_csv(
+        cls, source: str, data: bytes, required: Columns, optional: Columns, text: Collection[str]
+    ) -> "Sheet":
+        decoded = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
+        lines = list(itertools.islice(decoded, _HEADER_LINES))
+        number, separator, header, found = _find_header(source, lines, required, optional)
         # One column more than the header has, to catch rows that are too long.
-        extra = len(header)
-        frame = pl.read_csv(
-            data,
-            has_header=False,
-            separator=separator,
-            skip_lines=number,
-            eol_char="\r" if lines[number].endswith("\r") else "\n",
-            schema={str(at): pl.String for at in range(extra + 1)},
-            truncate_ragged_lines=True,
-            missing_columns="insert",
+        places = found | {_EXTRA: len(header)}
+
+        def parse(numeric: Collection[str]) -> pl.DataFrame:
+            names = {at: name for name, at in places.items()}
+            columns = [names.get(at, f"#{at}") for at in range(len(header) + 1)]
+            rows = pl.scan_csv(
+                data,
+                has_header=False,
+                separator=separator,
+                skip_lines=number + 1,
+                eol_char="\r" if lines[number].endswith("\r") else "\n",
+                schema={name: pl.Float64 if name in numeric else pl.String for name in columns},
+                truncate_ragged_lines=True,
+                missing_columns="insert",
+                raise_if_empty=False,
+            )
+            words = pl.col([name for name in places if name not in numeric]).str.strip_chars()
+            return rows.select(*numeric, pl.when(words != "").then(words)).collect()
+
+        try:
+            frame = parse([name for name in found if name not in text])  # twice as fast
+        except pl.exceptions.ComputeError:
+            frame = parse([])
+        sheet = cls(source, frame.with_row_index(_LINE, number + 2), separator)
+        if frame[_EXTRA].null_count() < len(frame):
+            sheet._fail(frame[_EXTRA].is_not_null(), "the row has more cells than the header")
+        if not all(column.has_nulls() for column in frame):
+            return sheet
+        return cls(
+            source, sheet.frame.filter(~pl.all_horizontal(pl.col(list(found)).is_null())), separator
         )
-        names = found | {"#extra": extra}
-        frame = frame.select(pl.nth(at).str.strip_chars().alias(n) for n, at in names.items())
-        frame = frame.with_row_index(_LINE, number + 1).slice(1)
-        sheet = cls(source, frame, separator)
-        if (long := frame["#extra"].str.len_bytes() > 0).any():
-            sheet._fail(long, "the row has more cells than the header")
-        filled = pl.any_horizontal(pl.col(list(found)).str.len_bytes() > 0)
-        return cls(source, frame.filter(filled).drop("#extra"), separator)
 
     def __contains__(self, name: str) -> bool:
         return name in self.frame.columns
@@ -95,8 +112,9 @@ class Sheet:
         if column.dtype == pl.String and values.null_count() > column.null_count():
             values = self._spelled_numbers(name, suffix)
             self.require(name, values.is_not_null() | self._missing(name), what)
-        self.require(name, ~((values < 0) | values.is_infinite()).fill_null(False), what)
-        return values.to_numpy()
+        numbers = values.to_numpy()
+        self.require(name, ~((numbers < 0) | (numbers == np.inf)), what)
+        return numbers
 
     def times_s(self, name: str, time_format: str | None) -> np.ndarray:
         """Seconds as they stand, or dates as seconds from the earliest."""
@@ -112,10 +130,10 @@ class Sheet:
 
     def require(self, name: str, good: pl.Series | np.ndarray, what: str) -> None:
         """Refuses the first row that is not `good`."""
-        bad = ~pl.Series(good)
-        if bad.any():
+        if not good.all():
+            bad = ~pl.Series(good)
             cell = self.frame[name].filter(bad)[0]
-            shown = "empty" if cell in (None, "") else f'"{cell!s:.60}"'
+            shown = "empty" if cell in (None, "") else f'"{str(cell).removesuffix(".0"):.60}"'
             self._fail(bad, f"{name} is {shown}; expected {what}")
 
     def _dates(self, name: str, texts: pl.Series, time_format: str | None) -> np.ndarray:
@@ -161,10 +179,15 @@ class Sheet:
         raise BridgeError(f"{self.source}, {where} {self.frame[_LINE].filter(rows)[0]}: {problem}")
 
 
-def _candidate_headers(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
-    for number, line in enumerate(lines):
-        for separator in _SEPARATORS:
-            yield number, separator, next(csv.reader([line], delimiter=separator), [])
+def _find_header(
+    source: str, lines: list[str], required: Columns, optional: Columns
+) -> tuple[int, str, list[str], dict[str, int]]:
+    """The header's line, separator and cells, and where each column stands in it."""
+    for (number, line), separator in itertools.product(enumerate(lines), _SEPARATORS):
+        header = next(csv.reader([line], delimiter=separator), [])
+        if (found := _match(source, header, required, optional)) is not None:
+            return number, separator, header, found
+    raise _no_header(source, required, [line.strip()[:80] for line in lines[:1]])
 
 
 def _match(

@@ -14,12 +14,7 @@ from cloudsim_bridge.traces.vm_traces import MAX_SAMPLES, Split, VmTraces
 
 # A normal level is the sum of parts that each keep their value for an exponential time, and maps
 # to a share through quantiles. The numbers are fitted to the statistics in docs/traces.md.
-_PARTS = [
-    (0.648, 400_000),
-    (0.523, 18_000),
-    (0.079, 3_000),
-    (0.25, 900),
-]  # (weight, mean time kept in seconds)
+_PARTS = [(0.648, 400_000), (0.523, 20_000), (0.245, 900)]  # (weight, mean seconds kept)
 _CPU = {0.01: 0.0, 0.16: 0.004, 0.34: 0.015, 0.56: 0.1, 0.772: 0.56, 0.868: 1.0}
 _MEMORY = {0.01: 0.0, 0.25: 0.015, 0.5: 0.058, 0.75: 0.16, 0.9: 0.27, 0.99: 0.69, 0.9999: 1.0}
 _MEMORY_CORRELATION = 0.65

@@ -92,4 +92,4 @@ class Table:
 def _sheet(path: Path, required: "Columns", optional: "Columns") -> "Sheet":
     from cloudsim_bridge.traces.sheet import Sheet  # a cached trace needs no Polars
 
-    return Sheet.read(str(path), content(path), required, optional)
+    return Sheet.read(str(path), content(path), required, optional, text=("vm", "type"))

@@ -89,7 +89,7 @@ _shared: Jvm | None = None
 
 
 def shared_jvm(classpath: str = "") -> Jvm:
-    """The JVM that all sessions of this process share. A `classpath` counts only if it starts now."""
+    """The JVM that all sessions of this process share. `classpath` counts only at its start."""
     global _shared
     with _lock:
         if _shared is None or not _shared.usable():

@@ -34,7 +34,7 @@ class LanguageAgent(Agent):
         batch = {name: np.asarray(values)[None] for name, values in observation.items()}
         (decision,) = self._scheduler.decide(batch, self._context.scenario)
         if self._mode == "explain":
-            line = {
+            line: dict[str, Any] = {
                 "job": int(observation["job"]["id"]),
                 "vm": decision.vm,
                 "valid": decision.valid,

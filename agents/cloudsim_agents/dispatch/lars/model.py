@@ -69,7 +69,7 @@ class LocalModel:
         return Encoded(tuple(self.tokens(text[:split])), self.tokens(text[split:] + opening))
 
     def continuation(self, opening: str, text: str) -> list[int]:
-        """The tokens that `text` has after `opening`, which a tokenizer may write differently alone."""
+        """The tokens of `text` after `opening`; alone, it may be split in another way."""
         return self.tokens(opening + text)[len(self.tokens(opening)) :]
 
     def hidden(self, prefix: tuple[int, ...], rests: Sequence[list[int]]) -> torch.Tensor:
@@ -84,7 +84,7 @@ class LocalModel:
 
     @torch.no_grad()
     def choose(self, prompts: Sequence[Prompt]) -> list[Reply]:
-        """Writes the choice alone, taking at each token the likeliest that some VM's name allows."""
+        """Writes the choice alone: at each token, the likeliest that some VM's name allows."""
         encoded = [self.encode(prompt, CHOICE) for prompt in prompts]
         spelled = {
             name: self.answer(CHOICE, f" {name}")

@@ -13,6 +13,7 @@ from cloudsim_agents.dispatch.dqn.learner import DqnRecipe
 from cloudsim_agents.dispatch.dqn.networks import SharedQ
 from cloudsim_agents.dispatch.lars import adapter, dataset
 from cloudsim_agents.dispatch.lars.agent import Mode, local_scheduler
+from cloudsim_agents.dispatch.lars.dataset import Teacher
 from cloudsim_agents.dispatch.lars.endpoint import Endpoint, EndpointSettings
 from cloudsim_agents.dispatch.lars.evaluation import measure
 from cloudsim_agents.dispatch.lars.finetune import Finetuning, snapshot
@@ -117,7 +118,7 @@ class LarsRecipe:
                 f"Fleet {fleet[0]}+{fleet[1]}: the DQN agrees on {len(samples)} of {played} steps."
             )
 
-    def _teacher(self, config: DictConfig) -> dataset.Teacher:
+    def _teacher(self, config: DictConfig) -> Teacher:
         options = self.teacher
         if options.name == "rules":
             return dataset.rule_teacher(options.rule)

@@ -14,7 +14,8 @@ _PHRASES = {
     "wrong": "has the wrong type",
 }
 _CLAIM = re.compile(
-    rf"deadline is (?P<deadline>[\d.]+) s\. VM (?P<name>\w+) (?P<phrase>{'|'.join(_PHRASES.values())}), "
+    r"deadline is (?P<deadline>[\d.]+) s\. VM (?P<name>\w+) "
+    rf"(?P<phrase>{'|'.join(_PHRASES.values())}), "
     r"at price (?P<price>[\d.]+)\.(?P<verdict> None on time is cheaper\.| None is on time\.)?"
 )
 

@@ -81,7 +81,7 @@ def drain(
     order: np.ndarray,
     leaving: np.ndarray,
 ) -> None:
-    """Empties each host of `order` into the later ones, if that saves power. `leaving` is scratch."""
+    """Empties each host of `order` into the later ones if that pays. `leaving` is scratch."""
     targets = order[::-1].copy()
     for index, host in enumerate(order):
         count = list_movable(vms, hosts, host, leaving, np.int64(0))

@@ -52,8 +52,10 @@ class Vms(NamedTuple):
     @classmethod
     def from_table(cls, observation: Observation) -> "Vms":
         vms = observation["vms"]
-        sizes = (vms[name] for name in ("cores", "mips", "ram_mb", "demand_mips", "remaining_s"))
-        return cls(vms["live"] == 1, vms["host"].astype(int), *sizes, vms["target"] >= 0)
+        sizes = {
+            name: vms[name] for name in ("cores", "mips", "ram_mb", "demand_mips", "remaining_s")
+        }
+        return cls(vms["live"] == 1, vms["host"].astype(int), **sizes, migrating=vms["target"] >= 0)
 
 
 class Hardware:

@@ -33,6 +33,15 @@ class Choice(NamedTuple):
     board: Board
     scores: np.ndarray  # [envs, vms, candidates]
     hosts: np.ndarray  # [envs, slots]
+    noise: np.ndarray  # what the scores have on top of the logits
+    value: Tensor  # [envs]
+
+    def log_probabilities(self, temperature: float) -> np.ndarray:
+        """[envs, slots] in the board's order, as a `Judgement` of this choice would give them."""
+        logs = torch.from_numpy((self.scores - self.noise) / temperature).log_softmax(-1).numpy()
+        own = np.take_along_axis(logs, self.scores.argmax(-1)[..., None], -1)[..., 0]
+        padding = self.hosts.shape[1] - own.shape[1]
+        return np.pad(own * (self.scores.max(-1) > MASKED), ((0, 0), (0, padding)))
 
 
 class PlacementPolicy(Policy):
@@ -67,7 +76,7 @@ class PlacementPolicy(Policy):
         best = np.take_along_axis(board.hosts, scores.argmax(-1), 1)
         hosts = np.full((len(best), next(iter(observation.values())).shape[1]), -1)
         np.put_along_axis(hosts, board.slots, np.where(scores.max(-1) > MASKED, best, -1), 1)
-        return Choice(board, scores, hosts)
+        return Choice(board, scores, hosts, noise, situation.value)
 
     def judge(self, observation: Observation, scenario: Any, hosts: np.ndarray) -> Judgement:
         """How likely the policy is to choose these `hosts`, [envs, slots]."""
@@ -110,7 +119,7 @@ class MatrixPolicy(PlacementPolicy):
         return self.encode(torch.from_numpy(rows).to(self.device), self.tensor(board.live))
 
     def decide(self, observation: Observation, scenario: Any) -> np.ndarray:
-        board, scores, hosts = self.choose(observation, scenario)
+        board, scores, hosts, *_ = self.choose(observation, scenario)
         weights = np.exp(scores - scores.max(-1, keepdims=True))
         matrix = np.zeros((*hosts.shape, len(scenario.hosts)), np.float32)
         where = (np.arange(len(hosts))[:, None, None], board.slots[..., None], board.hosts[:, None])

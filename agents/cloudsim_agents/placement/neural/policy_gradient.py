@@ -54,16 +54,13 @@ class Ppo:
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
         recipe, explorer, options = self._recipe, self._explorer, self._explorer.options
         rollout = explorer.play()
-        steps, envs, slots = rollout.hosts.shape
-        before = torch.zeros(steps + 1, envs, slots, device=self._policy.device)
-        values = torch.zeros_like(before[..., 0])
+        steps, envs = rollout.rewards.shape
+        before = self._policy.tensor(
+            np.stack([each.log_probabilities(options.temperature) for each in rollout.choices])
+        )
         with torch.no_grad():
-            for step in range(steps + 1):
-                judged = explorer.judge(rollout, step, _EVERY_ENV)
-                values[step] = judged.value
-                before[step, :, : judged.logits.shape[1]] = judged.log_probabilities(
-                    options.temperature
-                )
+            last = explorer.judge(rollout, steps, _EVERY_ENV)
+        values = torch.stack([each.value for each in rollout.choices] + [last.value])
         gains = advantages(
             self._policy.tensor(rollout.rewards), values, options.discount, recipe.trace
         )

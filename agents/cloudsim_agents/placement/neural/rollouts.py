@@ -8,7 +8,7 @@ from pydantic import Field
 
 from cloudsim_agents.learning.episodes import Episodes
 from cloudsim_agents.learning.training import Count, Rate
-from cloudsim_agents.placement.neural.policy import Judgement, PlacementPolicy
+from cloudsim_agents.placement.neural.policy import Choice, Judgement, PlacementPolicy
 from cloudsim_bridge import Problem, settings
 
 _REWARD_SCALE = 10
@@ -32,6 +32,7 @@ class Rollout(NamedTuple):
     observations: dict[str, np.ndarray]  # each [steps + 1, envs, ...]
     hosts: np.ndarray  # [steps, envs, slots]
     rewards: np.ndarray  # [steps, envs]
+    choices: list[Choice]
 
 
 class Explorer:
@@ -56,17 +57,17 @@ class Explorer:
     def play(self) -> Rollout:
         """Stops early at the end of the episodes, so that a rollout never spans two."""
         policy, episodes = self._policy, self._episodes
-        seen, hosts, rewards = [episodes.observation], [], []
+        seen, choices, rewards = [episodes.observation], [], []
         for _ in range(self.options.steps):
-            actions = policy.choose(seen[-1], episodes.scenario, self.options.temperature).hosts
-            reward, after, ended = episodes.step(actions)
+            choices.append(policy.choose(seen[-1], episodes.scenario, self.options.temperature))
+            reward, after, ended = episodes.step(choices[-1].hosts)
             seen.append(after)
-            hosts.append(actions)
             rewards.append(self._relative(reward))
             if ended:
                 break
         observations = {name: np.stack([each[name] for each in seen]) for name in policy.observes}
-        return Rollout(observations, np.stack(hosts), np.stack(rewards))
+        hosts = np.stack([choice.hosts for choice in choices])
+        return Rollout(observations, hosts, np.stack(rewards), choices)
 
     def judge(
         self, rollout: Rollout, steps: np.ndarray | int, envs: np.ndarray | slice

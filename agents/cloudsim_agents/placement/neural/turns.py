@@ -20,7 +20,8 @@ def choose(
     arrays = [np.ascontiguousarray(each.detach().cpu()) for each in (*situation[:2], *layers)]
     scores = noise.copy()
     limits = (board.home, board.reachable, board.brings, board.holds, board.capacity)
-    _choose(scores, *limits, *arrays, np.float32(ceiling), in_turn)
+    arguments: list = [*limits, *arrays, np.float32(ceiling), in_turn]
+    _choose(scores, *arguments)
     return scores
 
 

@@ -1,5 +1,7 @@
 """Ruin and recreate: take some VMs off their hosts, put them back greedily."""
 
+from typing import Any
+
 import numpy as np
 
 from cloudsim_agents.placement.compiled import entry, inner
@@ -50,7 +52,8 @@ def search(
         width = _neighbourhood(hosts, pool, len(tables), size, near)
         if width == 0:
             return
-        count, style = np.int64(0), np.random.random()
+        count: Any = np.int64(0)
+        style = np.random.random()
         for index in range(min(width, 1 + _below(2))):
             count = list_movable(vms, hosts, near[index], taken, count)
         if style < 0.6:  # a few of their VMs, for exchanges
@@ -86,7 +89,7 @@ def _redeal(
     woken: int,
     least_gain: float,
 ) -> bool:
-    """Deals the `taken` VMs out anew to the `near` hosts, and undoes that unless it gains enough."""
+    """Deals the `taken` VMs out anew to the `near` hosts, and undoes it if it gains too little."""
     gain, by_ram, none = 0.0, np.random.random() < 0.25, np.int64(NOWHERE)
     for index in range(count):
         vm = vms[taken[index]]

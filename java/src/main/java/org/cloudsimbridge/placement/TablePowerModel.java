@@ -4,7 +4,7 @@ import org.cloudsimplus.power.PowerMeasurement;
 import org.cloudsimplus.power.models.PowerModelHostAbstract;
 
 /** Mends {@code PowerModelHostSpec}, which does not interpolate and ignores that a host is off. */
-final class TablePowerModel extends PowerModelHostAbstract {
+public final class TablePowerModel extends PowerModelHostAbstract {
   private final double[] tableW;
 
   TablePowerModel(double[] tableW) {

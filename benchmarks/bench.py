@@ -1,0 +1,31 @@
+"""Prints the tables of docs/speed.md. Name parts to run only those: make bench PARTS=placement"""
+
+import contextlib
+import os
+import platform
+import sys
+import tempfile
+
+import commands
+import deciding
+import endurance
+import readers
+import stepping
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        *(stepping.placement, stepping.dispatch, stepping.large_placement),
+        *(commands.runs, commands.sweeps, readers.readers, endurance.endurance),
+        *(deciding.decisions, deciding.learners, deciding.language_model),
+    )
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"error: there is no part {min(unknown)}; there are {', '.join(PARTS)}")
+    version = stepping.java().System.getProperty("java.version")
+    print(f"{os.cpu_count()} cores, Python {platform.python_version()}, Java {version}")
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        for name in sys.argv[1:] or PARTS:
+            PARTS[name]()
