@@ -1,6 +1,6 @@
 defaults:
   - train: none
-  - agent: thr_mmt
+  - agent: a2drl
   - reward: placement
   - trace: synthetic
   - scenario: a2drl

@@ -185,3 +185,23 @@ def test_a_failed_write_is_an_error_and_leaves_no_whole_run():
 def test_help_lists_the_choices():
     text = cli("--help").stdout
     assert all(f"  {name} " in text for name in ("lars_bursty", "planetlab", "mad_mc", "serve"))
+
+
+def test_a_deadline_ends_a_stuck_agent():
+    with pytest.raises(BridgeError, match=r"took over timeout_s=0\.3"):
+        run(compose([agent_file("time.sleep(60)"), "timeout_s=0.3"]))
+    slow = agent_file("time.sleep(0.3); return np.ones((100, 100))")
+    assert run(compose([slow, "timeout_s=2", "scenario.intervals=8"]))[1]["decision_ms"] >= 300
+
+
+def test_a_kill_in_mid_write_keeps_the_last_whole_file():
+    """Checkpoints, datasets, caches and summaries are all written in this way."""
+    Path("file").write_text("whole")
+    script = """
+import os, pathlib
+from cloudsim_bridge import atomic_write
+with atomic_write(pathlib.Path("file")) as file:
+    file.write(b"half"), file.flush(), os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    assert Path("file").read_text() == "whole"

@@ -1,7 +1,8 @@
 # Placement: forecasts demand, and searches for the best expected reward.
 _target_: cloudsim_agents.placement.planner.agent.Planner
 name: planner
-effort: 2500  # trials of a VM on a host, for each VM and decision
+# Trials of a VM on a host, for each VM and decision. Small hosts need fewer.
+effort: ${by_scenario:{beloglazov:500,default:2500}}
 risk: 1.0  # multiplies the deviation of each forecast
 horizon: 1.0  # the intervals over which a move, or waking a host, may pay for itself
 move_penalty_w: 0.0  # on top of what the reward charges for a move

@@ -1,4 +1,8 @@
 # Placement: 800 two-core hosts, and one VM per trace all day (Beloglazov and Buyya, 2012).
+defaults:
+  - override /agent@_global_.agent: thr_mmt
+  - _self_
+
 _target_: cloudsim_bridge.scenarios.placement.PlacementScenario
 name: beloglazov
 

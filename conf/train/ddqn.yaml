@@ -11,4 +11,4 @@ batch_size: 32
 updates_per_round: 2
 target_every_rounds: 25
 value_per_logit: 0.03  # turns the warm start's logits into advantages
-learning_rate: 0.0002
+learning_rate: 0.00005

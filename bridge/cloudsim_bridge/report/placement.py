@@ -112,7 +112,10 @@ def _dispersion(ranking: Ranking) -> Table:
         rows.append(
             [
                 each.label,
-                *(f"{Estimate.of(s.mean(1)).text()} ({s.std(1).mean():.2g})" for s in series),
+                *(
+                    f"{Estimate.of(s.mean(1)).text()} ({Estimate(s.std(1).mean(), None, 1).text()})"
+                    for s in series
+                ),
             ]
         )
     caption = (
@@ -131,7 +134,7 @@ def _over_time(
     starts = np.arange(0, intervals, span)
     sizes = np.diff(starts, append=intervals)
     hours = (starts + sizes / 2) * study.scenario["interval_s"] / 3600
-    handles = {}
+    minutes, handles = span * study.scenario["interval_s"] / 60, {}
     for panel, quantity in zip(axes, quantities, strict=True):
         for label, look in charts.looks(lines).items():
             values = np.add.reduceat(_series(lines[label])[quantity], starts, axis=1) / sizes
@@ -140,7 +143,7 @@ def _over_time(
     charts.legend(figure, handles)
     return Chart(
         name,
-        f"{caption}. Each point is the mean of {span} intervals, with its 95% interval over seeds",
+        f"{caption}. Means over {minutes:g} minutes, with 95% intervals over seeds",
         figure,
     )
 

@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
         """To the second digit of the interval."""
         if self.mean is None:
             return "–"
-        scale = self.half_width or abs(self.mean) / 100
+        scale = self.half_width or abs(self.mean) / 10
         digits = min(max(0, 1 - math.floor(math.log10(scale))), 7) if scale else 0
         mean = f"{self.mean:{'+' if signed else ''},.{digits}f}"
         return mean if self.half_width is None else f"{mean} ± {self.half_width:,.{digits}f}"

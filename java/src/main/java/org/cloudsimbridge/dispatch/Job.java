@@ -3,7 +3,7 @@ package org.cloudsimbridge.dispatch;
 import org.cloudsimbridge.engine.ExactCloudlet;
 
 /** A job that has been sent to a VM. */
-public final class Job extends ExactCloudlet {
+final class Job extends ExactCloudlet {
   final Jobs.Arrival arrival;
   final double executionS;
   final double cost;

@@ -13,7 +13,7 @@ import org.cloudsimplus.hosts.HostSimple;
  * Gives each VM a host, and ends each job by an event of its own. The stock datacenter polls all
  * VMs, with a floor under every delay that is as long as a short job.
  */
-public final class QueueingDatacenter extends DatacenterSimple {
+final class QueueingDatacenter extends DatacenterSimple {
   QueueingDatacenter(Simulation simulation, List<QueueingVm> vms) {
     super(
         simulation,

@@ -6,7 +6,7 @@ import org.cloudsimplus.brokers.DatacenterBroker;
 import org.cloudsimplus.vms.VmSimple;
 
 /** A one-core VM with an FCFS queue. */
-public final class QueueingVm extends VmSimple {
+final class QueueingVm extends VmSimple {
   final DispatchScenario.Vm spec;
   final double mips;
   final FcfsScheduler queue = new FcfsScheduler();

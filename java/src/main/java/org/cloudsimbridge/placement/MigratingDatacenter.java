@@ -15,7 +15,7 @@ import org.cloudsimplus.listeners.EventListener;
 import org.cloudsimplus.vms.Vm;
 
 /** Turns migrations and the ends of tasks into events, each of which updates only its own hosts. */
-public final class MigratingDatacenter extends DatacenterSimple {
+final class MigratingDatacenter extends DatacenterSimple {
   /** What the episode is told as an interval is simulated. */
   interface Observer {
     void departed(TracedVm vm);

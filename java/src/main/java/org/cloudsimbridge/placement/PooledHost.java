@@ -13,7 +13,7 @@ import org.cloudsimplus.vms.Vm;
  * constant between events: {@link #updateProcessing} integrates them before a change, and {@link
  * #share} sets them after it.
  */
-public final class PooledHost extends HostSimple {
+final class PooledHost extends HostSimple {
   private static final long STORAGE_MB = 1L << 40;
 
   final int index;

@@ -5,7 +5,7 @@ import org.cloudsimplus.schedulers.vm.VmSchedulerTimeShared;
 import org.cloudsimplus.vms.Vm;
 
 /** Lets CPU be overcommitted. The stock scheduler admits by nominal MIPS, so nothing overloads. */
-public final class PooledVmScheduler extends VmSchedulerTimeShared {
+final class PooledVmScheduler extends VmSchedulerTimeShared {
   @Override
   protected boolean isSuitableForVmInternal(Vm vm, MipsShare requested) {
     return getHost().getPesNumber() >= vm.getPesNumber();

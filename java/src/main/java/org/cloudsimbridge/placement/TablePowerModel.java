@@ -4,7 +4,7 @@ import org.cloudsimplus.power.PowerMeasurement;
 import org.cloudsimplus.power.models.PowerModelHostAbstract;
 
 /** Mends {@code PowerModelHostSpec}, which does not interpolate and ignores that a host is off. */
-public final class TablePowerModel extends PowerModelHostAbstract {
+final class TablePowerModel extends PowerModelHostAbstract {
   private final double[] tableW;
 
   TablePowerModel(double[] tableW) {
@@ -18,6 +18,12 @@ public final class TablePowerModel extends PowerModelHostAbstract {
     }
     return new PowerMeasurement(
         idleW(), getPowerInternal(getHost().getCpuPercentUtilization()) - idleW());
+  }
+
+  /** Declared here, since py4j does not find the interface's default method. */
+  @Override
+  public double getPower() {
+    return getPowerMeasurement().getTotalPower();
   }
 
   @Override

@@ -7,7 +7,7 @@ import org.cloudsimplus.utilizationmodels.UtilizationModelAbstract;
  * A VM's one cloudlet. It counts the time that it has lost, not its progress, so that a task that
  * is never slowed ends exactly on time.
  */
-public final class Task extends ExactCloudlet {
+final class Task extends ExactCloudlet {
   final double durationS;
 
   /** The first decision that follows its arrival. */

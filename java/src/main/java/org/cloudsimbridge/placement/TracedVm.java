@@ -7,7 +7,7 @@ import org.cloudsimplus.schedulers.MipsShare;
 import org.cloudsimplus.vms.VmSimple;
 
 /** A VM whose demand replays a trace, and whose task slows when that demand is not served. */
-public final class TracedVm extends VmSimple {
+final class TracedVm extends VmSimple {
   final Arrivals.Arrival arrival;
   final Task task;
   final int cores;

@@ -1,5 +1,2 @@
-/**
- * VM placement with live migration, energy and SLA. Subclasses of CloudSim Plus are public, so that
- * py4j can reach their inherited methods.
- */
+/** VM placement with live migration, energy and SLA. */
 package org.cloudsimbridge.placement;
