@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -107,6 +108,9 @@ def test_gzip_and_parquet_read_alike():
         (CLEAN.replace("a,300", ",300"), "line 3: vm is empty"),
         ("vm,when,cpu\n", "needs a header with the columns vm, time, cpu"),
         ("vm,time,cpu,CPU\n", "2 columns for cpu"),
+        ("vm;time;cpu\na;900;2,5\na;1.200;20\n", "no thousands marks"),
+        ("vm,time,cpu\na,45364.41,20\na,45364.42,20\n", "day numbers"),
+        (CLEAN.replace("a,300", "A,300"), "the VMs 'A' and 'a'"),
         ("vm,time,cpu\n", "no row"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
@@ -170,6 +174,13 @@ def test_an_archive_reads_as_its_folder_does(kind):
     assert (
         bitbrains(shutil.make_archive("all", kind, ".", "bb")).checksum == bitbrains("bb").checksum
     )
+
+
+def test_bitbrains_timestamps_may_be_milliseconds():
+    bitbrains_folder()
+    before = bitbrains("bb").checksum
+    Path("bb/1.csv").write_text(re.sub(r"(?m)^\d+", r"\g<0>000", Path("bb/1.csv").read_text()))
+    assert bitbrains("bb").checksum == before
 
 
 def test_an_archive_is_never_unpacked():

@@ -1,6 +1,8 @@
 """The `cloudsim-bridge` command."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -21,6 +23,7 @@ from cloudsim_bridge.runs.sweep import ignored_weights, sweep
 from cloudsim_bridge.runs.training import train
 from cloudsim_bridge.runs.tuning import tune
 from cloudsim_bridge.scenarios.problem import Problem, make_problem
+from cloudsim_bridge.wire.jvm import shared_jvm
 
 _MOST_PRINTED_TABLES = 6
 
@@ -28,6 +31,9 @@ _MOST_PRINTED_TABLES = 6
 def main() -> None:
     arguments = _parser().parse_intermixed_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Hydra and Numba make many lasting objects, whose sweeping is a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     command, words = arguments.command, arguments.words
     # Unless told otherwise, nothing is fitted to the test split.
     words = (
@@ -51,7 +57,8 @@ def main() -> None:
 
 def _run(words: list[str]) -> None:
     """Simulate one episode, and keep its results."""
-    print(summary_table(*run(*_load(words), progress=True)))
+    print(summary_table(*run(*_load(words), progress=True)), flush=True)
+    shared_jvm().classes.make()
 
 
 def _train(words: list[str]) -> None:

@@ -9,6 +9,9 @@ import numpy as np
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.traces.vm_traces import MAX_SAMPLES, VmTraces
 
+LATEST_S = 1e11
+"""About the year 5000. A greater timestamp is not in seconds."""
+
 
 class Samples(NamedTuple):
     """One VM's rows, in any order. Shares are NaN where a cell was empty."""
@@ -29,6 +32,11 @@ def align(vms: Mapping[str, Samples], interval_s: float, repairs: Counter[str]) 
     last_s = max(samples.time_s.max() for samples in usable.values())
     origin_s = first_s - _jitter_s(max(usable.values(), key=lambda s: len(s.time_s)), interval_s)
     intervals = (last_s - origin_s) // interval_s + 1
+    if intervals == 1 and any(np.ptp(samples.time_s) > 0 for samples in usable.values()):
+        raise BridgeError(
+            f"the trace's times span {last_s - first_s:g} s, less than one interval; check that "
+            "they are seconds or dates, and not a spreadsheet's day numbers"
+        )
     if intervals * len(usable) > MAX_SAMPLES:
         raise BridgeError(
             f"the trace's {len(usable):,} VMs span {intervals:,.0f} intervals, past the limit of "

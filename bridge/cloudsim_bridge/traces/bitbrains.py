@@ -10,7 +10,7 @@ import numpy as np
 
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.settings import settings
-from cloudsim_bridge.traces.align import Samples, align
+from cloudsim_bridge.traces.align import LATEST_S, Samples, align
 from cloudsim_bridge.traces.cache import cached
 from cloudsim_bridge.traces.files import existing, members
 from cloudsim_bridge.traces.vm_traces import Split, VmTraces
@@ -63,8 +63,9 @@ def _samples(name: PurePosixPath, data: bytes) -> tuple[Samples, int]:
     from cloudsim_bridge.traces.sheet import Sheet  # a cached trace needs no Polars
 
     sheet = Sheet.read(str(name), data, _COLUMNS, {})
-    # The timestamps are seconds, whatever the header says.
     time_s, cores, percent, provisioned, used = (sheet.numbers(c, "a number") for c in _COLUMNS)
+    # As published they are seconds, whatever the header says; a copy may have made it true.
+    time_s = np.where(time_s > LATEST_S, time_s / 1000, time_s)
     off = cores == 0
     memory = used / np.where(provisioned > 0, provisioned, np.nan)
     return Samples(time_s, np.where(off, 0, percent / 100), np.where(off, 0, memory)), int(

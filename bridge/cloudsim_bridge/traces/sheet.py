@@ -109,6 +109,9 @@ class Sheet:
         if not (column.dtype.is_numeric() or column.dtype == pl.String):
             raise BridgeError(f"{self.source}: {name} holds {column.dtype}; expected {what}")
         values = column.cast(pl.Float64, strict=False)
+        if column.dtype == pl.String and self._decimal_commas_elsewhere(name):
+            points = column.str.contains(r"^\d{1,3}\.\d{3}$").fill_null(False)
+            self.require(name, ~points, "no thousands marks in a file with decimal commas")
         if column.dtype == pl.String and values.null_count() > column.null_count():
             values = self._spelled_numbers(name, suffix)
             self.require(name, values.is_not_null() | self._missing(name), what)

@@ -1,6 +1,8 @@
 """A user's own CSV or Parquet table, of VM load or of jobs."""
 
+import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.settings import settings
-from cloudsim_bridge.traces.align import Samples, align
+from cloudsim_bridge.traces.align import LATEST_S, Samples, align
 from cloudsim_bridge.traces.cache import cached
 from cloudsim_bridge.traces.files import content, existing
 from cloudsim_bridge.traces.job_trace import JobLoad, JobTrace
@@ -21,8 +23,6 @@ _LOAD = {"vm": ["vm", "vmid"], "time": ["time", "times", "timestamp"], "cpu": ["
 _LOAD_OPTIONAL = {"memory": ["memory", "memory%", "mem", "mem%"]}
 _JOBS = {"arrival_s": ["arrivals", "arrival", "time"], "length": ["length"]}
 _JOBS_OPTIONAL = {"type": ["type"], "deadline_s": ["deadlines", "deadline"]}
-
-_YEAR_5000_S = 1e11
 
 
 @settings
@@ -70,11 +70,12 @@ class Table:
         for name, index in zip(groups["vm"], groups["index"], strict=True):
             rows = index.to_numpy()
             vms[name] = Samples(time_s[rows], cpu[rows], None if memory is None else memory[rows])
+        _require_distinct(sheet.source, vms)
         return align(vms, interval_s, Counter())
 
     def _times_s(self, sheet: "Sheet", name: str) -> np.ndarray:
         time_s = sheet.times_s(name, self.time_format)
-        sheet.require(name, ~(time_s > _YEAR_5000_S), "seconds, not milliseconds")
+        sheet.require(name, ~(time_s > LATEST_S), "seconds, not milliseconds")
         return time_s
 
     def _shares(self, sheet: "Sheet", name: str) -> np.ndarray:
@@ -87,6 +88,17 @@ class Table:
         shares = values if self.unit == "fraction" else values / 100
         sheet.require(name, ~(shares > 2), f"a {self.unit or 'percent'} of the whole VM")
         return shares
+
+
+def _require_distinct(source: str, names: Iterable[str]) -> None:
+    """Names that differ only in letter case or Unicode form may be one VM or two."""
+    seen: dict[str, str] = {}
+    for name in sorted(names):
+        other = seen.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        if other != name:
+            raise BridgeError(
+                f"{source} has the VMs {other!a} and {name!a}; spell them alike, or further apart"
+            )
 
 
 def _sheet(path: Path, required: "Columns", optional: "Columns") -> "Sheet":

@@ -15,13 +15,16 @@ from typing import Any
 from py4j.java_gateway import GatewayParameters, JavaGateway, launch_gateway
 
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.wire.class_archive import ClassArchive
 from cloudsim_bridge.wire.listener import Listener, Stream
 
 JAR = Path(__file__).parents[1] / "simulator.jar"
 LOOPBACK = "127.0.0.1"
 
 # A small young generation keeps the footprint low; the heap grows with what stays alive.
-OPTIONS = ["-XX:+UseSerialGC", "-XX:InitialHeapSize=48m", "-XX:MaxRAMPercentage=60", "-Xshare:auto"]
+OPTIONS = ["-XX:+UseSerialGC", "-XX:InitialHeapSize=48m", "-XX:MaxRAMPercentage=60"]
+# The JVM's own log lines would be taken for py4j's port.
+OPTIONS += ["-Xlog:disable"]
 
 _CONNECT_TIMEOUT_S = 60
 
@@ -34,17 +37,19 @@ class Jvm:
     gateway: JavaGateway
     process: subprocess.Popen[bytes]
     owner_pid: int
+    classes: ClassArchive
 
     @classmethod
     def launch(cls, classpath: str) -> "Jvm":
         """Starts a JVM that ends when this process does, however that happens."""
         java = find_java()
+        classes = ClassArchive(java, JAR)
         with tempfile.TemporaryFile() as errors:
             try:
                 port, token, process = launch_gateway(
                     jarpath=str(JAR),
                     classpath=classpath or str(JAR),
-                    javaopts=OPTIONS,
+                    javaopts=[*OPTIONS, *classes.options()],
                     java_path=java,
                     die_on_exit=True,
                     enable_auth=True,
@@ -58,7 +63,7 @@ class Jvm:
                 said = errors.read().decode(errors="replace").strip()
                 raise BridgeError(f"{java} did not start: {said or error}") from error
         gateway = JavaGateway(gateway_parameters=GatewayParameters(port=port, auth_token=token))
-        jvm = cls(gateway, process, os.getpid())
+        jvm = cls(gateway, process, os.getpid(), classes)
         atexit.register(jvm.stop)
         version = gateway.jvm.System.getProperty("java.specification.version")
         if float(version) < 17:

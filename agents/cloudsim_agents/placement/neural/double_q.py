@@ -8,10 +8,11 @@ import torch
 from cloudsim_agents.learning.descent import descend
 from cloudsim_agents.learning.replay import Replay
 from cloudsim_agents.learning.training import Count, Rate
-from cloudsim_agents.placement.neural.policy import Judgement, PlacementPolicy
+from cloudsim_agents.placement.neural.policy import Judgement
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
 from cloudsim_agents.placement.neural.rollouts import Explorer
-from cloudsim_bridge import Problem, settings
+from cloudsim_agents.placement.neural.trainee import Trainee
+from cloudsim_bridge import settings
 
 
 @settings
@@ -22,27 +23,15 @@ class DdqnRecipe(PlacementRecipe):
     target_every_rounds: Count
     value_per_logit: Rate
 
-    def reinforcement(
-        self,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        problem: Problem,
-        rng: np.random.Generator,
-    ) -> "Ddqn":
-        return Ddqn(self, policy, optimizer, problem, rng)
+    def reinforcement(self, trainee: Trainee) -> "Ddqn":
+        return Ddqn(self, trainee)
 
 
 class Ddqn:
     """Q is the state's value plus each VM's advantage, so each VM can take its own best host."""
 
-    def __init__(
-        self,
-        recipe: DdqnRecipe,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        problem: Problem,
-        rng: np.random.Generator,
-    ) -> None:
+    def __init__(self, recipe: DdqnRecipe, trainee: Trainee) -> None:
+        policy, optimizer, problem, rng = trainee
         self._recipe, self._policy, self._optimizer = recipe, policy, optimizer
         self._scenario, self._target = problem.message, copy.deepcopy(policy)
         self._explorer = Explorer(recipe.exploration, policy, problem, rng)

@@ -9,9 +9,9 @@ from cloudsim_agents.learning.descent import descend
 from cloudsim_agents.learning.episodes import Episodes
 from cloudsim_agents.learning.replay import Replay
 from cloudsim_agents.learning.training import Count, Rate
-from cloudsim_agents.placement.neural.policy import PlacementPolicy
+from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_agents.placement.planner.agent import Planner
-from cloudsim_bridge import Context, Problem, checked, settings
+from cloudsim_bridge import Context, checked, settings
 
 
 @settings
@@ -26,14 +26,8 @@ class Imitating:
 
 
 class Imitation:
-    def __init__(
-        self,
-        options: Imitating,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        problem: Problem,
-        rng: np.random.Generator,
-    ) -> None:
+    def __init__(self, options: Imitating, trainee: Trainee) -> None:
+        policy, optimizer, problem, rng = trainee
         self._options, self._policy, self._optimizer, self._rng = options, policy, optimizer, rng
         self._teachers = [
             checked(Planner, options.teacher, "train.imitation.teacher")

@@ -14,7 +14,8 @@ from cloudsim_agents.learning.training import Count, Rate, Share
 from cloudsim_agents.placement.neural.policy import Judgement, PlacementPolicy
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
 from cloudsim_agents.placement.neural.rollouts import Explorer, advantages
-from cloudsim_bridge import Problem, settings
+from cloudsim_agents.placement.neural.trainee import Trainee
+from cloudsim_bridge import settings
 
 _CLIP = 5
 _EVERY_ENV = slice(None)
@@ -27,29 +28,17 @@ class PpoRecipe(PlacementRecipe):
     trace: Share
     ratio_clip: Rate
 
-    def reinforcement(
-        self,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        problem: Problem,
-        rng: np.random.Generator,
-    ) -> "Ppo":
-        return Ppo(self, policy, optimizer, Explorer(self.exploration, policy, problem, rng), rng)
+    def reinforcement(self, trainee: Trainee) -> "Ppo":
+        return Ppo(self, trainee)
 
 
 class Ppo:
     """Actor-critic with a clipped ratio for each VM (Schulman et al., 2017)."""
 
-    def __init__(
-        self,
-        recipe: PpoRecipe,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        explorer: Explorer,
-        rng: np.random.Generator,
-    ) -> None:
-        self._recipe, self._policy, self._optimizer = recipe, policy, optimizer
-        self._explorer, self._rng, self.close = explorer, rng, explorer.close
+    def __init__(self, recipe: PpoRecipe, trainee: Trainee) -> None:
+        self._policy, self._optimizer, problem, self._rng = trainee
+        self._explorer = Explorer(recipe.exploration, self._policy, problem, self._rng)
+        self._recipe, self.close = recipe, self._explorer.close
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
         recipe, explorer, options = self._recipe, self._explorer, self._explorer.options
@@ -85,28 +74,17 @@ class Ppo:
 
 @settings
 class ReinforceRecipe(PlacementRecipe):
-    def reinforcement(
-        self,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        problem: Problem,
-        rng: np.random.Generator,
-    ) -> "Reinforce":
-        return Reinforce(self, policy, optimizer, Explorer(self.exploration, policy, problem, rng))
+    def reinforcement(self, trainee: Trainee) -> "Reinforce":
+        return Reinforce(self, trainee)
 
 
 class Reinforce:
     """Sampled returns, no critic, and one update a rollout (Williams, 1992)."""
 
-    def __init__(
-        self,
-        recipe: ReinforceRecipe,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        explorer: Explorer,
-    ) -> None:
-        self._recipe, self._policy, self._optimizer = recipe, policy, optimizer
-        self._explorer, self.close = explorer, explorer.close
+    def __init__(self, recipe: ReinforceRecipe, trainee: Trainee) -> None:
+        self._policy, self._optimizer, problem, rng = trainee
+        self._explorer = Explorer(recipe.exploration, self._policy, problem, rng)
+        self._recipe, self.close = recipe, self._explorer.close
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
         explorer, options = self._explorer, self._explorer.options
@@ -135,28 +113,16 @@ class A3cRecipe(PlacementRecipe):
     rollouts_per_round: Count
     entropy_bonus: Annotated[float, Field(ge=0)]
 
-    def reinforcement(
-        self,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        problem: Problem,
-        rng: np.random.Generator,
-    ) -> "A3c":
-        return A3c(self, policy, optimizer, problem, rng)
+    def reinforcement(self, trainee: Trainee) -> "A3c":
+        return A3c(self, trainee)
 
 
 class A3c:
     """Workers that each play with a copy of the network, and send it their gradients without
     waiting for one another (Mnih et al., 2016). They meet only at the end of a round."""
 
-    def __init__(
-        self,
-        recipe: A3cRecipe,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        problem: Problem,
-        rng: np.random.Generator,
-    ) -> None:
+    def __init__(self, recipe: A3cRecipe, trainee: Trainee) -> None:
+        policy, optimizer, problem, rng = trainee
         self._recipe, self._shared, self._optimizer = recipe, policy, optimizer
         self._copies = [copy.deepcopy(policy) for _ in range(recipe.workers)]
         self._explorers = [

@@ -10,6 +10,7 @@ from cloudsim_agents.learning.training import Rate, Recipe, Share
 from cloudsim_agents.placement.neural.imitation import Imitating, Imitation
 from cloudsim_agents.placement.neural.policy import PlacementPolicy
 from cloudsim_agents.placement.neural.rollouts import Exploring
+from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_bridge import BridgeError, Problem, settings
 
 
@@ -23,13 +24,7 @@ class PlacementRecipe(Recipe):
     learning_rate: Rate
     anneal: bool
 
-    def reinforcement(
-        self,
-        policy: PlacementPolicy,
-        optimizer: torch.optim.Optimizer,
-        problem: Problem,
-        rng: np.random.Generator,
-    ) -> Any:
+    def reinforcement(self, trainee: Trainee) -> Any:
         raise BridgeError("this recipe only imitates; set train.warm_start_share=1")
 
     def learner(
@@ -53,18 +48,18 @@ class _TwoPhases:
         rng: np.random.Generator,
     ) -> None:
         self.optimizer = torch.optim.Adam(policy.parameters(), fused=True)
-        self._recipe, self._arguments = recipe, (policy, self.optimizer, problem, rng)
+        self._recipe, self._trainee = recipe, Trainee(policy, self.optimizer, problem, rng)
         self._phase: Any = None
 
     def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
         recipe, share = self._recipe, self._recipe.warm_start_share
         if progress < share:
-            self._phase = self._phase or Imitation(recipe.imitation, *self._arguments)
+            self._phase = self._phase or Imitation(recipe.imitation, self._trainee)
             return self._phase.improve(progress / share)
         if isinstance(self._phase, Imitation):
             self.close()
             self.optimizer.state.clear()  # its moments are those of another loss
-        self._phase = self._phase or recipe.reinforcement(*self._arguments)
+        self._phase = self._phase or recipe.reinforcement(self._trainee)
         return self._phase.improve((progress - share) / (1 - share))
 
     def close(self) -> None:
