@@ -1,5 +1,10 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+# Two workers share two cores, where torch's idle threads would spin.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile(
     "quick",

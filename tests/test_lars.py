@@ -196,7 +196,7 @@ def test_an_endpoint_is_retried_and_its_errors_hide_the_key(monkeypatch):
     replies = [
         (429, {}),
         (200, {"choices": [{"message": {"content": "Choice: B"}}]}),
-        (401, {"error": "bad key sk-secret"}),
+        (401, {"error": {"message": "bad key sk-secret"}}),
     ]
 
     class Flaky(BaseHTTPRequestHandler):
@@ -205,6 +205,7 @@ def test_an_endpoint_is_retried_and_its_errors_hide_the_key(monkeypatch):
             status, body = replies.pop(0)
             self.send_response(status)
             self.send_header("content-type", "application/json")
+            self.send_header("content-length", str(len(json.dumps(body))))
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())
 
