@@ -19,7 +19,7 @@ def decisions() -> None:
         if name in _LANGUAGE_MODELS:
             continue
         dispatch = line.startswith("Dispatch")
-        small = ["scenario=lars", "scenario.jobs=500"] if dispatch else ["scenario.intervals=96"]
+        small = ["scenario=lars", "scenario.jobs=500"] if dispatch else []
         large = (
             [*small, "scenario.vms=1000"]
             if dispatch
@@ -94,5 +94,5 @@ def language_model() -> None:
 
 def _decision_ms(name: str, overrides: list[str]) -> str:
     config = compose([*overrides, f"agent={name}"])
-    # The first episode loads and compiles.
-    return f"{evaluate(make_problem(config), make_agent(config), [8, 9])[1]['decision_ms']:.3g}"
+    # The first episodes load and compile, in Python and in the JVM.
+    return f"{evaluate(make_problem(config), make_agent(config), [7, 8, 9])[-1]['decision_ms']:.3g}"

@@ -31,7 +31,7 @@ def align(vms: Mapping[str, Samples], interval_s: float, repairs: Counter[str]) 
     first_s = min(samples.time_s.min() for samples in usable.values())
     last_s = max(samples.time_s.max() for samples in usable.values())
     origin_s = first_s - _jitter_s(max(usable.values(), key=lambda s: len(s.time_s)), interval_s)
-    intervals = (last_s - origin_s) // interval_s + 1
+    intervals = np.floor((last_s - origin_s) / interval_s) + 1
     if intervals == 1 and any(np.ptp(samples.time_s) > 0 for samples in usable.values()):
         raise BridgeError(
             f"the trace's times span {last_s - first_s:g} s, less than one interval; check that "
@@ -45,7 +45,7 @@ def align(vms: Mapping[str, Samples], interval_s: float, repairs: Counter[str]) 
     cpu = np.full((len(usable), int(intervals)), np.nan, np.float32)
     memory = cpu.copy() if next(iter(usable.values())).memory is not None else None
     for row, samples in enumerate(usable.values()):
-        steps = ((samples.time_s - origin_s) // interval_s).astype(int)
+        steps = ((samples.time_s - origin_s) / interval_s).astype(int)
         span = slice(steps.min(), steps.max() + 1)
         steps -= span.start
         counts = np.bincount(steps)
@@ -66,14 +66,15 @@ def align(vms: Mapping[str, Samples], interval_s: float, repairs: Counter[str]) 
 def _usable(samples: Samples, repairs: Counter[str]) -> Samples:
     whole = ~(np.isnan(samples.time_s) | np.isnan(samples.cpu))
     repairs["rows dropped: they have no time or no CPU value"] += int((~whole).sum())
-    cpu = samples.cpu[whole]
+    rows = slice(None) if whole.all() else whole
+    time_s, cpu = samples.time_s[rows], samples.cpu[rows]
     repairs["rows repaired: CPU over 100% is cut to 100%"] += int((cpu > 1).sum())
     if samples.memory is None:
-        return Samples(samples.time_s[whole], np.minimum(cpu, 1))
-    memory = samples.memory[whole]
+        return Samples(time_s, np.minimum(cpu, 1))
+    memory = samples.memory[rows]
     repairs["rows repaired: memory over 100% is cut to 100%"] += int((memory > 1).sum())
     repairs["rows repaired: unknown memory counts as 100%"] += int(np.isnan(memory).sum())
-    return Samples(samples.time_s[whole], np.minimum(cpu, 1), np.fmin(memory, 1))
+    return Samples(time_s, np.minimum(cpu, 1), np.fmin(memory, 1))
 
 
 def _jitter_s(samples: Samples, interval_s: float) -> float:

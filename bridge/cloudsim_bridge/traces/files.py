@@ -1,7 +1,6 @@
 """Reads the files of a trace from a folder or an archive. Nothing is ever unpacked to disk."""
 
 import gzip
-import io
 import lzma
 import tarfile
 import zipfile
@@ -15,6 +14,7 @@ from cloudsim_bridge.errors import BridgeError
 
 MAX_FILE_BYTES = 4 << 30
 
+_BLOCK_BYTES = 1 << 21
 _CLUTTER = {"thumbs.db", "desktop.ini"}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 
@@ -70,13 +70,14 @@ def content(path: Path) -> bytes:
 def _content(name: PurePosixPath, file: IO[bytes]) -> tuple[PurePosixPath, bytes]:
     """Unzips a `.gz`, whose name then loses that suffix."""
     zipped = name.suffix.lower() == ".gz"
-    data = io.BytesIO()
+    blocks: list[bytes] = []
     with file:
         source = gzip.GzipFile(fileobj=file) if zipped else file
-        while block := source.read(1 << 22):
-            if data.write(block) and data.tell() > MAX_FILE_BYTES:
+        while block := source.read(_BLOCK_BYTES):
+            blocks.append(block)
+            if sum(map(len, blocks)) > MAX_FILE_BYTES:
                 raise BridgeError(f"{name} holds over {MAX_FILE_BYTES >> 30} GiB, the limit")
-    return name.with_suffix("") if zipped else name, data.getvalue()
+    return name.with_suffix("") if zipped else name, b"".join(blocks)
 
 
 def _stray(parts: tuple[str, ...]) -> bool:

@@ -78,13 +78,15 @@ class Sheet:
                 missing_columns="insert",
                 raise_if_empty=False,
             )
-            words = pl.col([name for name in places if name not in numeric]).str.strip_chars()
-            return rows.select(*numeric, pl.when(words != "").then(words)).collect()
+            return rows.select(list(places)).collect()
 
         try:
             frame = parse([name for name in found if name not in text])  # twice as fast
         except pl.exceptions.ComputeError:
             frame = parse([])
+        if words := [c.name for c in frame if c.dtype == pl.String and c.null_count() < len(c)]:
+            stripped = pl.col(words).str.strip_chars()
+            frame = frame.with_columns(pl.when(stripped != "").then(stripped))
         sheet = cls(source, frame.with_row_index(_LINE, number + 2), separator)
         if frame[_EXTRA].null_count() < len(frame):
             sheet._fail(frame[_EXTRA].is_not_null(), "the row has more cells than the header")
@@ -108,7 +110,7 @@ class Sheet:
         column = self.frame[name]
         if not (column.dtype.is_numeric() or column.dtype == pl.String):
             raise BridgeError(f"{self.source}: {name} holds {column.dtype}; expected {what}")
-        values = column.cast(pl.Float64, strict=False)
+        values = column if column.dtype == pl.Float64 else column.cast(pl.Float64, strict=False)
         if column.dtype == pl.String and self._decimal_commas_elsewhere(name):
             points = column.str.contains(r"^\d{1,3}\.\d{3}$").fill_null(False)
             self.require(name, ~points, "no thousands marks in a file with decimal commas")
