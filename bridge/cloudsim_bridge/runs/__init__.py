@@ -1,0 +1,1 @@
+"""Plays episodes with an agent, and keeps their results in folders."""

@@ -1,0 +1,124 @@
+"""Plays one episode of a problem with an agent."""
+
+import copy
+import threading
+from collections.abc import Iterable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from omegaconf import DictConfig
+from tqdm import tqdm
+
+from cloudsim_bridge.agent import Agent, Context, blame_agent, make_agent
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.runs.folder import RunFolder, out_folder
+from cloudsim_bridge.runs.watchdog import Watchdog
+from cloudsim_bridge.scenarios.problem import Problem, make_problem
+from cloudsim_bridge.wire.jvm import Link, connect
+from cloudsim_bridge.wire.simulator import Simulator
+
+Summary = dict[str, Any]
+
+
+def run(
+    config: DictConfig,
+    problem: Problem | None = None,
+    progress: bool = False,
+    agent: Agent | None = None,
+) -> tuple[Path, Summary]:
+    """Does what `cloudsim-bridge run` does, and returns the run's folder and its summary."""
+    problem = problem or make_problem(config)
+    # The JVM starts while the agent's libraries load.
+    link = _connect_in_background()
+    try:
+        agent = agent or agent_for(config, problem)
+        ready = link.result()
+        path = out_folder(config)
+        return path, record(config, problem, agent, path, ready, progress)
+    finally:
+        if link.exception() is None:
+            link.result().stream.close()
+
+
+def record(
+    config: DictConfig, problem: Problem, agent: Agent, path: Path, link: Link, progress: bool
+) -> Summary:
+    """Plays an episode into a run's folder."""
+    with (
+        RunFolder(path, config, problem) as folder,
+        Simulator(
+            problem, agent.observes, agent.action, 1, problem.logs, folder.append, link
+        ) as simulator,
+    ):
+        summary = play(simulator, agent, config.seed, path, progress, config.timeout_s)
+        folder.finish(summary, simulator.versions, agent.checksum)
+    return summary
+
+
+def evaluate(problem: Problem, agent: Agent, seeds: Iterable[int]) -> list[Summary]:
+    """One summary for each seed. It writes no files."""
+    with Simulator(problem, agent.observes, agent.action) as simulator:
+        return [play(simulator, agent, seed) for seed in seeds]
+
+
+def play(
+    simulator: Simulator,
+    agent: Agent,
+    seed: int,
+    out: Path | None = None,
+    progress: bool = False,
+    timeout_s: float | None = None,
+) -> Summary:
+    """Plays one episode on a simulator of one environment."""
+    problem = simulator.problem
+    rng = np.random.default_rng([seed, 1])
+    scenario = copy.copy(problem.message)
+    with blame_agent():
+        agent.start(Context(scenario, simulator.observations, simulator.action, rng, out))
+    outcome = simulator.reset([seed])
+    with (
+        tqdm(total=problem.steps, unit="step", leave=False, disable=not progress or None) as bar,
+        Watchdog(timeout_s, simulator.close) as watchdog,
+    ):
+        while not outcome.summaries:
+            observation = {name: batch[0] for name, batch in outcome.observation.items()}
+            with blame_agent():
+                action = agent.act(observation)
+            outcome = simulator.step_one(action)
+            watchdog.fed()
+            bar.update()
+    with blame_agent():
+        return dict(outcome.summaries[0], **_json_values(agent, outcome.summaries[0]))
+
+
+def agent_for(config: DictConfig, problem: Problem) -> Agent:
+    agent = make_agent(config)
+    if agent.environment not in (None, problem.environment):
+        raise BridgeError(
+            f"agent {config.agent.name} is for {agent.environment}, but scenario "
+            f"{config.scenario.name} is {problem.environment}"
+        )
+    return agent
+
+
+def _json_values(agent: Agent, summary: Summary) -> Summary:
+    """The agent's own metrics, as JSON can hold them."""
+    values = {name: np.asarray(value).tolist() for name, value in agent.finish().items()}
+    if clash := values.keys() & summary.keys():
+        raise BridgeError(f"the agent's finish() may not replace {', '.join(sorted(clash))}")
+    return {name: None if value != value else value for name, value in values.items()}
+
+
+def _connect_in_background() -> Future[Link]:
+    link: Future[Link] = Future()
+
+    def work() -> None:
+        try:
+            link.set_result(connect())
+        except Exception as error:
+            link.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return link

@@ -1,0 +1,153 @@
+"""A run's folder. It is whole once it has `summary.json`, which is written last."""
+
+import json
+import platform
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import filelock
+import yaml
+from omegaconf import DictConfig
+
+from cloudsim_bridge.atomic import atomic_write
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.scenarios.problem import Problem
+from cloudsim_bridge.settings import plain
+
+FORMAT_VERSION = 1
+CONFIG, RECORD, SUMMARY = "config.yaml", "run.json", "summary.json"
+
+_LOCK = ".lock"
+
+
+def identity(config: DictConfig, *more: str) -> dict[str, Any]:
+    """The resolved settings that decide a run's results, and the sections in `more`."""
+    keys = ("scenario", "trace", "reward", "agent", *more)
+    sections = {key: plain(config[key]) for key in keys}
+    sections["agent"].pop("tune", None)
+    sections.get("train", {}).pop("stages", None)  # they say how far to go, not where
+    for section, key in (("trace", "path"), ("agent", "checkpoint")):
+        path = Path(str(sections[section].get(key) or "")).expanduser()
+        if sections[section].get(key) and path.exists():  # so that a repeat finds it from anywhere
+            sections[section][key] = str(path.absolute())
+    return sections | {key: config[key] for key in ("seed", "bound", "log_hosts")}
+
+
+def file_name(label: object) -> str:
+    return "".join(c if c.isalnum() else "_" for c in str(label)[:60])
+
+
+def out_folder(config: DictConfig) -> Path:
+    if config.out is None:
+        return new_folder(Path("runs"), config.agent.name)
+    return Path(str(config.out)).expanduser()
+
+
+def new_folder(parent: Path, label: str) -> Path:
+    """Makes a folder under `parent` that no other run has, named for the time and the label."""
+    stem = f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{file_name(label)}"
+    path, copies = parent / stem, 1
+    while True:
+        try:
+            path.mkdir(parents=True)
+            return path
+        except FileExistsError:
+            copies += 1
+            path = parent / f"{stem}_{copies}"
+
+
+@contextmanager
+def claim(path: Path, settings: Mapping[str, Any], own_files: tuple[str, ...]) -> Iterator[None]:
+    """Holds a folder for these settings: a free one, or one in which they were cut short.
+
+    `own_files` are the names that the holder will write.
+    """
+    path.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(path / _LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise BridgeError(f"another run is writing to {path}; choose another out") from None
+    try:
+        text = yaml.safe_dump(dict(settings), sort_keys=False, allow_unicode=True).encode()
+        taken = any((path / name).exists() for name in (CONFIG, *own_files))
+        same = (path / CONFIG).is_file() and (path / CONFIG).read_bytes() == text
+        if (path / SUMMARY).exists() or (taken and not same):
+            raise BridgeError(f"{path} holds another run; choose another out, or remove it")
+        with atomic_write(path / CONFIG) as file:
+            file.write(text)
+        yield
+    finally:
+        (path / _LOCK).unlink(missing_ok=True)
+        lock.release()
+
+
+def provenance(
+    command: str, problem: Problem, versions: Mapping[str, str], agent_checksum: str | None = None
+) -> dict[str, Any]:
+    """The content of `run.json`."""
+    packages = {name: metadata.version(name) for name in ("cloudsim-bridge", "numpy")}
+    return {
+        "format_version": FORMAT_VERSION,
+        "command": command,
+        "environment": problem.environment,
+        "versions": {**packages, "python": platform.python_version(), **versions},
+        "trace_checksum": problem.trace_checksum,
+        "agent_checksum": agent_checksum,
+        "trace_notes": problem.notes,
+    }
+
+
+def write_json(path: Path, values: Mapping[str, Any]) -> None:
+    with atomic_write(path) as file:
+        file.write(json.dumps(values, indent=2, allow_nan=False).encode() + b"\n")
+
+
+class RunFolder:
+    """Writes one run. Until it is whole, its logs end in `.partial`."""
+
+    def __init__(self, path: Path, config: DictConfig, problem: Problem) -> None:
+        self.path, self._problem = path, problem
+        self._settings = identity(config)
+        self._logs: dict[str, BinaryIO] = {}
+        self._stack = ExitStack()
+
+    def __enter__(self) -> "RunFolder":
+        names = tuple(f"{name}.csv" for name in self._problem.logs)
+        with ExitStack() as stack:
+            stack.enter_context(claim(self.path, self._settings, (RECORD, *names)))
+            stack.callback(self._clear_unless_whole)
+            for name in self._problem.logs:
+                self._logs[name] = stack.enter_context(self._partial(name).open("wb"))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        self._stack.close()
+
+    def append(self, env: int, name: str, rows: bytes) -> None:
+        self._logs[name].write(rows)
+
+    def finish(
+        self, summary: Mapping[str, Any], versions: Mapping[str, str], agent_checksum: str | None
+    ) -> None:
+        for name, file in self._logs.items():
+            file.close()
+            self._partial(name).replace(self.path / f"{name}.csv")
+        write_json(self.path / RECORD, provenance("run", self._problem, versions, agent_checksum))
+        write_json(self.path / SUMMARY, summary)
+
+    def _partial(self, name: str) -> Path:
+        return self.path / f"{name}.csv.partial"
+
+    def _clear_unless_whole(self) -> None:
+        """Frees the folder after a failure, so that the mended command can use it."""
+        if not (self.path / SUMMARY).exists():
+            logs = [self.path / f"{name}.csv" for name in self._logs]
+            for file in (*logs, *map(self._partial, self._logs), self.path / RECORD):
+                file.unlink(missing_ok=True)
+            (self.path / CONFIG).unlink()

@@ -1,0 +1,74 @@
+"""Serves an agent to simulators that are started elsewhere, each in a run of its own."""
+
+import ipaddress
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Annotated
+
+import grpc
+from omegaconf import DictConfig
+from pydantic import Field
+
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.runs.console import summary_table
+from cloudsim_bridge.runs.episode import agent_for, record
+from cloudsim_bridge.runs.folder import new_folder
+from cloudsim_bridge.scenarios.problem import Problem
+from cloudsim_bridge.settings import checked, settings
+from cloudsim_bridge.v1.agent_pb2 import PROTOCOL_DEFAULT_PORT
+from cloudsim_bridge.wire.jvm import Link
+from cloudsim_bridge.wire.listener import Listener, Stream
+
+
+@settings
+class Address:
+    host: str
+    port: Annotated[int, Field(ge=0, le=65535)] | None
+
+
+def serve(config: DictConfig, problem: Problem) -> None:
+    """Runs until it is interrupted."""
+    address = checked(Address, config.serve, "serve")
+    token = os.environ.get("CLOUDSIM_BRIDGE_TOKEN", "")
+    if not token and not _loopback(address.host):
+        raise BridgeError(f"serve.host={address.host} is not loopback; set CLOUDSIM_BRIDGE_TOKEN")
+    agent_for(config, problem)  # so that a bad agent fails now, not at the first client
+    port = PROTOCOL_DEFAULT_PORT if address.port is None else address.port
+    listener = Listener(address.host, port, token, _tls())
+    try:
+        print(f"Serving {config.agent.name} on {address.host}:{listener.port}.", flush=True)
+        print("Start a simulator with ./gradlew run. Ctrl-C stops the server.", flush=True)
+        while True:
+            arguments = (config, problem, listener.accept())
+            threading.Thread(target=_session, args=arguments, daemon=True).start()
+    finally:
+        listener.close()
+
+
+def _session(config: DictConfig, problem: Problem, stream: Stream) -> None:
+    try:
+        agent = agent_for(config, problem)
+        path = new_folder(Path(str(config.out or "runs")).expanduser(), config.agent.name)
+        summary = record(config, problem, agent, path, Link(stream), progress=True)
+        print(summary_table(path, summary), flush=True)
+    except Exception as error:  # one client's failure must not stop the others
+        stream.close(error)
+        print(f"error: {error}", file=sys.stderr, flush=True)
+
+
+def _loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _tls() -> grpc.ServerCredentials | None:
+    paths = [os.environ.get(f"CLOUDSIM_BRIDGE_TLS_{part}") for part in ("KEY", "CERT")]
+    if not any(paths):
+        return None
+    if not all(paths):
+        raise BridgeError("TLS needs both CLOUDSIM_BRIDGE_TLS_KEY and CLOUDSIM_BRIDGE_TLS_CERT")
+    return grpc.ssl_server_credentials([tuple(Path(str(path)).read_bytes() for path in paths)])

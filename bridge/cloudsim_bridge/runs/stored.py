@@ -1,0 +1,49 @@
+"""Reads back the folders that runs and trainings leave."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.runs.folder import CONFIG, FORMAT_VERSION, RECORD, SUMMARY
+
+_LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+
+
+@dataclass(frozen=True, eq=False)
+class StoredRun:
+    path: Path
+    config: dict[str, Any]
+    record: dict[str, Any]
+    summary: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> "StoredRun":
+        try:
+            record = json.loads((path / RECORD).read_bytes())
+            if record["format_version"] != FORMAT_VERSION:
+                raise BridgeError(
+                    f"{path} has format version {record['format_version']}; this release reads "
+                    f"version {FORMAT_VERSION}"
+                )
+            config = yaml.load((path / CONFIG).read_bytes(), _LOADER)
+            return cls(path, dict(config), record, json.loads((path / SUMMARY).read_bytes()))
+        except (OSError, ValueError, KeyError, TypeError, yaml.YAMLError) as error:
+            raise BridgeError(f"{path} is not a whole run: {error}") from error
+
+    @property
+    def simulated(self) -> dict[str, Any]:
+        """The results that a repeat must match: all but the time that the agent took."""
+        return {name: value for name, value in self.summary.items() if name != "decision_ms"}
+
+
+def find_runs(folder: Path) -> tuple[list[StoredRun], list[Path]]:
+    """The whole runs and trainings under a folder, and the folders of those that are not whole."""
+    if not folder.is_dir():
+        raise BridgeError(f"{folder} is not a folder")
+    begun = sorted(path.parent for path in folder.rglob(CONFIG))
+    whole = {path for path in begun if (path / SUMMARY).exists() and (path / RECORD).exists()}
+    return [StoredRun.read(p) for p in begun if p in whole], [p for p in begun if p not in whole]
