@@ -37,7 +37,7 @@ def test_every_launcher_gives_the_serial_results(launcher):
     local = [f"{init}._node_ip_address=127.0.0.1", f"{init}.include_dashboard=false"] * (
         launcher == "ray"
     )
-    quiet = os.environ | {"RAY_USAGE_STATS_ENABLED": "0"}
+    quiet = os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_worker_niceness": "0"}
     done = cli("run", "-m", *fewer, f"launcher={launcher}", "out=parallel", *local, env=quiet)
     assert done.returncode == 0, done.stderr
     sweep("run", [*fewer, "out=serial"])

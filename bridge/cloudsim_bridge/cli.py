@@ -33,7 +33,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Hydra and Numba make many lasting objects, whose sweeping is a fifth of a short run.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    # The last sweep is skipped too, but where torch is loaded, which would then report leaks.
+    atexit.register(lambda: None if "torch" in sys.modules else gc.freeze())
     command, words = arguments.command, arguments.words
     # Unless told otherwise, nothing is fitted to the test split.
     words = (
