@@ -205,3 +205,8 @@ with atomic_write(pathlib.Path("file")) as file:
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -9
     assert Path("file").read_text() == "whole"
+
+
+def test_decision_time_leaves_out_the_first_decision():
+    body = "time.sleep(0.01 if observation['state'][:, :100].any() else 1); return np.eye(100)"
+    assert 10 <= run(compose([agent_file(body), "scenario.intervals=4"]))[1]["decision_ms"] < 200

@@ -70,7 +70,8 @@ class Simulator:
             raise
         self.time_limited = specs.time_limited
         self._steps, self._thinking_s, self._answered_at_s = 0, 0.0, 0.0
-        self._began = [(0, 0.0)] * envs  # the steps and the thinking before each episode
+        self._began = [(0, 0.0)] * envs  # the steps and the thinking before each episode's timing
+        self._undecided: list[int] = []  # the episodes that have had no action yet
 
     def reset(self, seeds: Sequence[int]) -> Outcome:
         """Starts an episode in every environment."""
@@ -122,8 +123,10 @@ class Simulator:
             message.step.resets.add(env=env, workload=workload, logs=self._logs)
         outcome = self._ask(message).outcome
         self._steps, self._thinking_s = self._steps + bool(action), thinking_s
-        for env in resets or ():
-            self._began[env] = (self._steps, thinking_s)
+        # Timing starts after the first decision, in which an agent may load or compile its code.
+        while action and self._undecided:
+            self._began[self._undecided.pop()] = (self._steps, thinking_s)
+        self._undecided += resets or ()
         if self._on_log:
             for chunk in outcome.logs:
                 self._on_log(chunk.env, chunk.name, chunk.csv)
@@ -145,7 +148,7 @@ class Simulator:
     def _summary(self, ending: pb.Ending) -> dict[str, Any]:
         steps, thinking_s = self._began[ending.env]
         decisions = (self._steps - steps) * self.envs
-        decision_ms = 1e3 * (self._thinking_s - thinking_s) / decisions
+        decision_ms = 1e3 * (self._thinking_s - thinking_s) / decisions if decisions else None
         return json.loads(ending.summary_json) | {"decision_ms": decision_ms}
 
     def _ask(self, message: pb.AgentMessage) -> pb.SimulatorMessage:
