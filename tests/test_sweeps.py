@@ -15,7 +15,7 @@ from rig import COMMAND, cli, until
 SWEEP = [
     "agent=planner",
     "agent.effort=100",
-    "scenario.intervals=30",
+    "scenario.intervals=200",
     "reward.alpha=0.2,5",
     "seed=0,1",
 ]
