@@ -7,6 +7,7 @@ network:
   width: 128
   actor_width: 32
   memory: 16
+  intervals_a_step: 10  # of the LSTM; at 1 it takes most of a decision's time
   heads: 4
   # For ablations.
   cnn_lstm: true

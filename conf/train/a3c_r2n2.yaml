@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 _target_: cloudsim_agents.placement.neural.policy_gradient.A3cRecipe
-network: {width: 128, actor_width: 32, memory: 16, layers: 2}
+network: {width: 128, actor_width: 32, memory: 16, intervals_a_step: 10, layers: 2}
 exploration: {envs: 8, steps: 12}
 workers: 2
 rollouts_per_round: 4

@@ -14,6 +14,7 @@ imitation:
   batch_size: 16
   updates_per_step: 2
   learning_rate: 0.003
+  embedding_rate_share: 1.0
   move_weight: 3.0  # moves are rare and their targets alike, so unweighted the policy never moves
 exploration:
   envs: 16
@@ -22,4 +23,5 @@ exploration:
   temperature: 0.5
   discount: 0.8
 learning_rate: 0.0005
+embedding_rate_share: 1.0  # the rate of the layers before the actor, as a share of that rate
 anneal: true

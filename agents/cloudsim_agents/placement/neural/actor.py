@@ -6,25 +6,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cloudsim_agents.placement.neural.board import (
-    CHANNELS,
-    COUNT,
-    DEMAND,
-    HOST_FEATURES,
-    RAM,
-    VM_FEATURES,
-    Board,
-)
-
-MASKED = -1e9
+from cloudsim_agents.placement.neural import turns
+from cloudsim_agents.placement.neural.board import Board
+from cloudsim_agents.placement.neural.features import COUNT, HOST_FEATURES, VM_FEATURES
+from cloudsim_agents.placement.neural.turns import MASKED, PAIR_FEATURES, Rules
 
 
 class Situation(NamedTuple):
     """What the network makes of a board, before any VM has chosen."""
 
+    board: Board
     vms: Tensor  # [envs, vms, width]
-    hosts: Tensor  # [envs, candidates, width]
-    value: Tensor  # [envs]
+    targets: Tensor  # [envs, candidates, width]
+    hosts: Tensor  # [envs, candidates, 2 × width], each as a target and then as a source
 
 
 class Actor(nn.Module):
@@ -39,45 +33,50 @@ class Actor(nn.Module):
         self.host = nn.Sequential(
             nn.Linear(HOST_FEATURES + width, width), nn.ReLU(), nn.Linear(width, 2 * width)
         )
-        self.pair = nn.Linear(2 * CHANNELS + 2, width, bias=False)
+        self.pair = nn.Linear(PAIR_FEATURES, width, bias=False)
         self.hidden, self.score = nn.Linear(width, width // 2), nn.Linear(width // 2, 1, bias=False)
         self.critic = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, 1))
 
     def situation(self, board: Board, embeddings: Tensor) -> Situation:
-        home, counts = self._tensor(board.home), self._tensor(board.holds[..., COUNT, None])
-        vms = self.own(torch.cat([embeddings, self._tensor(board.vm_features)], -1))
-        residents = home.transpose(1, 2) @ vms.relu() / counts.clamp(min=1)
-        both = self.host(torch.cat([self._tensor(board.host_features), residents], -1))
-        on = counts.clamp(max=1)
-        value = self.critic((on * both).sum(1) / on.sum(1).clamp(min=1))[:, 0]
-        as_target, as_source = both.chunk(2, -1)
-        return Situation(vms + home @ as_source, as_target, value)
+        device, home = embeddings.device, board.home.astype(np.float32)
+        shares = home.transpose(0, 2, 1) / np.maximum(board.holds[..., COUNT, None], 1)
+        vms = self.own(torch.cat([embeddings, torch.as_tensor(board.vm_features, device=device)], -1))
+        residents = torch.as_tensor(shares, device=device).bmm(vms.relu())
+        features = torch.as_tensor(board.host_features, device=device)
+        hosts = self.host(torch.cat([features, residents], -1))
+        as_target, as_source = hosts.chunk(2, -1)
+        vms = vms.baddbmm(torch.as_tensor(home, device=device), as_source)
+        return Situation(board, vms, as_target.contiguous(), hosts)
 
-    def logits(
-        self, board: Board, situation: Situation, chosen: np.ndarray, ceiling: float, in_turn: bool
-    ) -> Tensor:
-        """[envs, vms, candidates], each VM's given the one-hot choices of the VMs before it.
+    def value(self, situation: Situation) -> Tensor:
+        """[envs]: a sum over the hosts that are on, as their costs are."""
+        on = torch.as_tensor(situation.board.holds[..., COUNT] > 0, device=situation.vms.device)
+        return (self.critic(situation.hosts)[..., 0] * on).sum(1) / 4
 
-        Those always decide which hosts are masked, as in the decoder. Only `in_turn` do they also
-        change the scores. `turns.choose` is the fast path that makes such choices.
-        """
-        home, picked, brings = map(self._tensor, (board.home, chosen, board.brings[:, :, None]))
-        start, capacity = self._tensor(board.holds[:, None]), self._tensor(board.capacity[:, None])
-        moves = (picked - home) * picked.sum(-1, keepdim=True)
-        added = moves[..., None] * brings
-        holds = start + added.cumsum(1) - added
-        booked_mb = added[..., RAM].clamp(min=0)  # a VM that leaves holds its RAM until it has left
-        held_mb = start[..., RAM] + booked_mb.cumsum(1) - booked_mb
-        fits = (held_mb + brings[..., RAM] <= capacity[..., RAM]) & (
-            holds[..., DEMAND] + brings[..., DEMAND] <= ceiling * capacity[..., DEMAND]
+    def choose(
+        self, situation: Situation, rules: Rules, noise: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """See `turns.choose`."""
+        hidden = self.hidden
+        layers = (self.pair.weight, hidden.weight, hidden.bias, self.score.weight)
+        vms, targets, pair, *middle, score = (
+            each.numpy(force=True) for each in (situation.vms, situation.targets, *layers)
         )
-        allowed = fits * self._tensor(board.reachable) + home > 0
+        network = (vms, targets, pair.T.copy(), *middle, score[0])
+        return turns.choose(situation.board, rules, network, noise)
 
-        others, scale = (holds if in_turn else start) - home[..., None] * brings, 3 / capacity
-        flags = [home[..., None], others[..., COUNT, None] < 0.5]
-        pairs = torch.cat([(others + brings) * scale - 1.5, 3 * brings * scale, *flags], -1)
-        first = self.pair(pairs) + situation.vms[:, :, None] + situation.hosts[:, None]
-        return self.score(self.hidden(first.relu()).relu())[..., 0].masked_fill(~allowed, MASKED)
-
-    def _tensor(self, values: np.ndarray) -> Tensor:
-        return torch.from_numpy(values).to(self.score.weight)
+    def logits(self, situation: Situation, rules: Rules, chosen: np.ndarray) -> Tensor:
+        """[envs, vms, candidates], each VM's given the one-hot choices of the VMs before it."""
+        allowed, features = turns.replay(situation.board, rules, chosen)
+        _, vms, candidates = allowed.shape
+        flat = np.flatnonzero(allowed)
+        rows = flat // candidates
+        pairs, where, of_vm, of_host = (
+            torch.as_tensor(each, device=situation.vms.device)
+            for each in (features, flat, rows, rows // vms * candidates + flat % candidates)
+        )
+        first = self.pair(pairs)
+        first += situation.vms.flatten(0, 1).index_select(0, of_vm)
+        first += situation.targets.flatten(0, 1).index_select(0, of_host)
+        scores = self.score(self.hidden(first.relu_()).relu_())[:, 0]
+        return scores.new_full((allowed.size,), MASKED).scatter(0, where, scores).view(allowed.shape)

@@ -5,7 +5,6 @@ import copy
 import numpy as np
 import torch
 
-from cloudsim_agents.learning.descent import descend
 from cloudsim_agents.learning.replay import Replay
 from cloudsim_agents.learning.training import Count, Rate
 from cloudsim_agents.placement.neural.policy import Judgement
@@ -35,28 +34,29 @@ class Ddqn:
         self._recipe, self._policy, self._optimizer = recipe, policy, optimizer
         self._scenario, self._target = problem.message, copy.deepcopy(policy)
         self._explorer = Explorer(recipe.exploration, policy, problem, rng)
-        self._replay = Replay(recipe.replay_size, 0, rng)
+        # The copies of a workload are replayed together, since their rewards are relative.
+        self._copies = recipe.exploration.copies
+        self._replay = Replay(-(-recipe.replay_size // self._copies), 0, rng)
         self._rounds, self.close = 0, self._explorer.close
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
         rollout = self._explorer.play()
         states = rollout.observations["state"]
-        for step, rewards in enumerate(rollout.rewards):
-            self._replay.add(
-                state=states[step],
-                hosts=rollout.hosts[step],
-                rewards=rewards,
-                after=states[step + 1],
-            )
+        played = {"state": states[:-1], "hosts": rollout.hosts, "after": states[1:]}
+        played["rewards"] = rollout.rewards.numpy(force=True)
+        self._replay.add(
+            **{name: each.reshape(-1, self._copies, *each.shape[2:]) for name, each in played.items()}
+        )
         losses = [self._update(progress) for _ in range(self._recipe.updates_per_round)]
         self._rounds += 1
         if self._rounds % self._recipe.target_every_rounds == 0:
             self._target.load_state_dict(self._policy.state_dict())
-        return rollout.rewards.size, {"loss": float(np.mean(losses))}
+        return rollout.rewards.numel(), {"loss": float(np.mean(losses))}
 
     def _update(self, progress: float) -> float:
         recipe, policy = self._recipe, self._policy
-        batch = self._replay.sample(recipe.batch_size, 0)[1]
+        groups = self._replay.sample(-(-recipe.batch_size // self._copies), 0)[1]
+        batch = {name: each.reshape(-1, *each.shape[2:]) for name, each in groups.items()}
         after = {"state": batch["after"]}
         with torch.no_grad():
             # The online network chooses, and the target network says what that is worth.
@@ -66,8 +66,9 @@ class Ddqn:
         loss = torch.nn.functional.smooth_l1_loss(
             self._q(policy.judge(batch, self._scenario, batch["hosts"])), wanted
         )
-        return descend(self._optimizer, [loss], recipe.rate(progress), clip=5)
+        return recipe.descend(self._optimizer, [loss], progress)
 
     def _q(self, judged: Judgement) -> torch.Tensor:
         shortfall = (judged.logits - judged.logits.amax(-1, keepdim=True)) * judged.chosen
-        return judged.value + self._recipe.value_per_logit * shortfall.sum((1, 2))
+        advantage = self._recipe.value_per_logit * shortfall.sum((1, 2))
+        return self._recipe.exploration.relative(judged.value + advantage)

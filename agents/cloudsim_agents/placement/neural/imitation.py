@@ -8,7 +8,7 @@ import torch
 from cloudsim_agents.learning.descent import descend
 from cloudsim_agents.learning.episodes import Episodes
 from cloudsim_agents.learning.replay import Replay
-from cloudsim_agents.learning.training import Count, Rate
+from cloudsim_agents.learning.training import Count, Rate, Share
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_agents.placement.planner.agent import Planner
 from cloudsim_bridge import Context, checked, settings
@@ -22,6 +22,7 @@ class Imitating:
     batch_size: Count
     updates_per_step: Count
     learning_rate: Rate
+    embedding_rate_share: Share
     move_weight: Rate
 
 
@@ -58,12 +59,8 @@ class Imitation:
             judged = policy.judge(batch, scenario, batch["labels"])
             weights = torch.where(judged.migrates, options.move_weight, 1.0)
             loss = -(weights * judged.log_probabilities()).sum(-1).mean()
-            descend(
-                self._optimizer,
-                [loss],
-                options.learning_rate * min(1, 2.04 - 2 * progress),
-                clip=10,
-            )
+            rate = options.learning_rate * min(1, 2.04 - 2 * progress)
+            descend(self._optimizer, [loss], rate, rate * options.embedding_rate_share, clip=10)
         return options.envs, {"imitation_loss": loss.item()}
 
     def close(self) -> None:

@@ -1,5 +1,8 @@
 """The networks that read the paper's state. They differ in how they embed a VM's row."""
 
+from typing import cast
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad, scaled_dot_product_attention
@@ -10,29 +13,26 @@ from cloudsim_agents.placement.neural.policy import MatrixPolicy
 
 _FILTERS = 24
 _SERIES = 4
-_INTERVALS_A_STEP = 6
-_STEP_WIDTH = _SERIES * _INTERVALS_A_STEP
 
 
-def _steps(rows: Tensor) -> Tensor:
-    """The temporal columns for a recurrent layer, [envs × vms, steps, features], oldest first.
-
-    A step takes several intervals, since one for each would be most of a decision's time.
-    """
-    series = rows[..., -TEMPORAL_COLUMNS:].reshape(-1, _SERIES, TEMPORAL_COLUMNS // _SERIES)
-    series = pad(series, (-series.shape[-1] % _INTERVALS_A_STEP, 0))
-    return series.unflatten(-1, (-1, _INTERVALS_A_STEP)).transpose(1, 2).flatten(2)
+def _steps(rows: Tensor, intervals_a_step: int) -> Tensor:
+    """The temporal columns for a recurrent layer, [steps, envs × vms, features], oldest first."""
+    series = rows[..., -TEMPORAL_COLUMNS:].view(-1, _SERIES, TEMPORAL_COLUMNS // _SERIES)
+    series = pad(series, (-series.shape[-1] % intervals_a_step, 0))
+    return series.view(len(series), _SERIES, -1, intervals_a_step).permute(2, 0, 1, 3).flatten(2)
 
 
-class AcrossVms(nn.Linear):
+class AcrossVms(nn.Module):
     """A convolution of width 3 along the VMs (equation 5), as a product, for speed."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__(3 * inputs, outputs)
+        super().__init__()
+        self.taps = nn.Linear(inputs, 3 * outputs)
 
     def forward(self, rows: Tensor) -> Tensor:
-        padded = pad(rows, (0, 0, 1, 1))
-        return super().forward(torch.cat([padded[:, :-2], rows, padded[:, 2:]], -1)).relu()
+        taps = self.taps(pad(rows, (0, 0, 1, 1)))
+        before, own, after = taps.chunk(3, -1)
+        return (before[:, :-2] + own[:, 1:-1]).add_(after[:, 2:]).relu_()
 
 
 class Attention(nn.Module):
@@ -44,10 +44,13 @@ class Attention(nn.Module):
         self.query, self.key_value = nn.Linear(width, width), nn.Linear(width, 2 * width)
         self.out = nn.Linear(width, width)
 
-    def forward(self, queries: Tensor, keys: Tensor, present: Tensor) -> Tensor:
-        parts = (self.query(queries), *self.key_value(keys).chunk(2, -1))
-        query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in parts)
-        bias = torch.where(present, 0.0, -1e4)[:, None, None]
+    def forward(self, queries: Tensor, keys: Tensor, present: np.ndarray) -> Tensor:
+        envs, count, _ = keys.shape
+        query = self.query(queries).view(envs, queries.shape[1], self.heads, -1).transpose(1, 2)
+        key, value = self.key_value(keys).view(envs, count, 2, self.heads, -1).permute(2, 0, 3, 1, 4)
+        bias = None
+        if not present.all():
+            bias = torch.as_tensor(~present[:, None, None] * -1e4).to(keys)
         return self.out(
             scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
         )
@@ -62,6 +65,7 @@ class A2Drl(MatrixPolicy):
         width: int,
         actor_width: int,
         memory: int,
+        intervals_a_step: int,
         heads: int,
         cnn_lstm: bool,
         attention: bool,
@@ -73,6 +77,7 @@ class A2Drl(MatrixPolicy):
             width=width,
             actor_width=actor_width,
             memory=memory,
+            intervals_a_step=intervals_a_step,
             heads=heads,
             cnn_lstm=cnn_lstm,
             attention=attention,
@@ -82,16 +87,19 @@ class A2Drl(MatrixPolicy):
         spatial = hosts + SPATIAL_COLUMNS
         if cnn_lstm:
             self.cnn = nn.Sequential(AcrossVms(spatial, _FILTERS), nn.Linear(_FILTERS, spatial))
-            self.lstm = nn.LSTM(_STEP_WIDTH, memory, batch_first=True)
+            self.lstm = nn.LSTMCell(_SERIES * intervals_a_step, memory)
             self.recalled = nn.Linear(memory, TEMPORAL_COLUMNS)
         self.projection = nn.Linear(spatial + TEMPORAL_COLUMNS, width)
         if attention:
             self.attention, self.norm = Attention(width, heads), nn.LayerNorm(width)
         self.actor = Actor(width, actor_width)
 
-    def encode(self, rows: Tensor, live: Tensor) -> Tensor:
+    def encode(self, rows: Tensor, live: np.ndarray) -> Tensor:
         if self.architecture["cnn_lstm"]:
-            remembered = self.lstm(_steps(rows))[0][:, -1].unflatten(0, live.shape)  # equation 6
+            lstm, carried = self.lstm, None
+            for step in _steps(rows, self.architecture["intervals_a_step"]):
+                carried = lstm(step, carried)  # equation 6
+            remembered = cast(tuple, carried)[0].view(*live.shape, -1)
             found = [self.cnn(rows[..., :-TEMPORAL_COLUMNS]), self.recalled(remembered)]
             rows = rows + torch.cat(found, -1)
         embedded = self.projection(rows).relu()  # equation 13
@@ -104,21 +112,26 @@ class A2Drl(MatrixPolicy):
 class R2n2(MatrixPolicy):
     """A convolution, and then residual recurrent layers over the state's history (section 3-5)."""
 
-    def __init__(self, hosts: int, width: int, actor_width: int, memory: int, layers: int) -> None:
+    def __init__(
+        self, hosts: int, width: int, actor_width: int, memory: int, intervals_a_step: int, layers: int
+    ) -> None:
         super().__init__(
-            hosts=hosts, width=width, actor_width=actor_width, memory=memory, layers=layers
+            hosts=hosts, width=width, actor_width=actor_width, memory=memory,
+            intervals_a_step=intervals_a_step, layers=layers
         )
         self.cnn = AcrossVms(hosts + SPATIAL_COLUMNS, width)
-        self.context, self.step = nn.Linear(width, memory), nn.Linear(_STEP_WIDTH, memory)
-        self.layers = nn.ModuleList(nn.GRU(memory, memory, batch_first=True) for _ in range(layers))
+        self.context = nn.Linear(width, memory)
+        self.step = nn.Linear(_SERIES * intervals_a_step, memory)
+        self.layers = nn.ModuleList(nn.GRU(memory, memory) for _ in range(layers))
         self.actor = Actor(width + memory, actor_width)
 
-    def encode(self, rows: Tensor, live: Tensor) -> Tensor:
+    def encode(self, rows: Tensor, live: np.ndarray) -> Tensor:
         spatial = self.cnn(rows[..., :-TEMPORAL_COLUMNS])
-        sequence = self.step(_steps(rows)) + self.context(spatial).flatten(0, 1)[:, None]
+        steps = _steps(rows, self.architecture["intervals_a_step"])
+        sequence = self.step(steps) + self.context(spatial).flatten(0, 1)
         for layer in self.layers:
             sequence = sequence + layer(sequence)[0]
-        return torch.cat([spatial, sequence[:, -1].unflatten(0, live.shape)], -1)
+        return torch.cat([spatial, sequence[-1].unflatten(0, live.shape)], -1)
 
 
 class Dense(MatrixPolicy):
@@ -132,7 +145,8 @@ class Dense(MatrixPolicy):
         self.own, self.whole = nn.Linear(width, width), nn.Linear(width, width)
         self.actor = Actor(width, actor_width)
 
-    def encode(self, rows: Tensor, live: Tensor) -> Tensor:
+    def encode(self, rows: Tensor, live: np.ndarray) -> Tensor:
         vms = self.first(rows)
-        mean = (vms * live[..., None]).sum(1) / live.sum(1, keepdim=True).clamp(min=1)
-        return nn.functional.elu(self.own(vms) + self.whole(mean)[:, None])
+        shares = live / np.maximum(live.sum(1, keepdims=True), 1)
+        mean = torch.as_tensor(shares[:, None]).to(vms).bmm(vms)
+        return nn.functional.elu(self.own(vms) + self.whole(mean))

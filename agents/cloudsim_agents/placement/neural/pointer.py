@@ -5,7 +5,8 @@ import torch
 from torch import Tensor, nn
 
 from cloudsim_agents.placement.neural.actor import Actor
-from cloudsim_agents.placement.neural.board import HOST_FEATURES, VM_FEATURES, Board
+from cloudsim_agents.placement.neural.board import Board
+from cloudsim_agents.placement.neural.features import HOST_FEATURES, VM_FEATURES
 from cloudsim_agents.placement.neural.networks import Attention
 from cloudsim_agents.placement.neural.policy import PlacementPolicy
 from cloudsim_bridge import Observation
@@ -30,5 +31,5 @@ class Pointer(PlacementPolicy):
         )
         vms = self.vm(torch.cat([self.tensor(board.vm_features), self.tensor(history)], -1))
         hosts = self.host(self.tensor(board.host_features))
-        hosts = hosts + self.to_vms(hosts, vms, self.tensor(board.live))
-        return self.norm(vms + self.to_hosts(vms, hosts, self.tensor(board.valid)))
+        hosts = hosts + self.to_vms(hosts, vms, board.live)
+        return self.norm(vms + self.to_hosts(vms, hosts, board.valid))

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from cloudsim_agents.learning.policy import Policy
-from cloudsim_agents.placement.neural import turns
-from cloudsim_agents.placement.neural.actor import MASKED, Actor, Situation
-from cloudsim_agents.placement.neural.board import Board, Hardware, Vms
+from cloudsim_agents.placement.neural.actor import Actor, Situation
+from cloudsim_agents.placement.neural.board import Board, Hardware, vms_of_state, vms_of_table
+from cloudsim_agents.placement.neural.turns import MASKED, Rules
 from cloudsim_bridge import Observation
 
 
@@ -30,18 +30,25 @@ class Judgement(NamedTuple):
 
 
 class Choice(NamedTuple):
-    board: Board
+    situation: Situation
     scores: np.ndarray  # [envs, vms, candidates]
-    hosts: np.ndarray  # [envs, slots]
     noise: np.ndarray  # what the scores have on top of the logits
-    value: Tensor  # [envs]
+    picks: np.ndarray  # [envs, vms], the best candidate; -1 for a VM with no choice
+    slot_count: int
+
+    @property
+    def hosts(self) -> np.ndarray:
+        """[envs, slots]"""
+        board, envs = self.situation.board, np.arange(len(self.picks))[:, None]
+        hosts = np.full((len(envs), self.slot_count), -1)
+        hosts[envs, board.slots] = np.where(self.picks >= 0, board.hosts[envs, self.picks], -1)
+        return hosts
 
     def log_probabilities(self, temperature: float) -> np.ndarray:
         """[envs, slots] in the board's order, as a `Judgement` of this choice would give them."""
         logs = torch.from_numpy((self.scores - self.noise) / temperature).log_softmax(-1).numpy()
-        own = np.take_along_axis(logs, self.scores.argmax(-1)[..., None], -1)[..., 0]
-        padding = self.hosts.shape[1] - own.shape[1]
-        return np.pad(own * (self.scores.max(-1) > MASKED), ((0, 0), (0, padding)))
+        own = np.take_along_axis(logs, self.picks[..., None], -1)[..., 0] * (self.picks >= 0)
+        return np.pad(own, ((0, 0), (0, self.slot_count - own.shape[1])))
 
 
 class PlacementPolicy(Policy):
@@ -53,8 +60,8 @@ class PlacementPolicy(Policy):
 
     _hardware: tuple[Any, Hardware] | None = None
 
-    def vms(self, observation: Observation) -> Vms:
-        return Vms.from_table(observation)
+    def vms(self, observation: Observation) -> np.ndarray:
+        return vms_of_table(observation["vms"])
 
     def embed(self, observation: Observation, board: Board) -> Tensor:
         """[envs, vms, embedding], in the board's order."""
@@ -66,35 +73,32 @@ class PlacementPolicy(Policy):
     @torch.no_grad()
     def choose(self, observation: Observation, scenario: Any, temperature: float = 0) -> Choice:
         """Samples from the softmax at this temperature; at 0 it takes the best hosts."""
-        board, situation = self._look(observation, scenario)
-        noise = np.zeros(board.home.shape, np.float32)
+        situation = self._look(observation, scenario)
+        noise = np.zeros(situation.board.home.shape, np.float32)
         if temperature:  # the highest of the logits plus Gumbel noise is such a sample
-            noise -= (
-                temperature * torch.empty(noise.shape).exponential_().clamp(min=1e-20).log().numpy()
-            )
-        scores = turns.choose(self.actor, board, situation, noise, *self._rules(scenario))
-        best = np.take_along_axis(board.hosts, scores.argmax(-1), 1)
-        hosts = np.full((len(best), next(iter(observation.values())).shape[1]), -1)
-        np.put_along_axis(hosts, board.slots, np.where(scores.max(-1) > MASKED, best, -1), 1)
-        return Choice(board, scores, hosts, noise, situation.value)
+            uniform = torch.rand(noise.shape).clamp_(min=1e-20).numpy()
+            noise -= temperature * np.log(-np.log(uniform))
+        scores, picks = self.actor.choose(situation, self._rules(scenario), noise)
+        return Choice(situation, scores, noise, picks, observation[self.observes[0]].shape[1])
 
     def judge(self, observation: Observation, scenario: Any, hosts: np.ndarray) -> Judgement:
         """How likely the policy is to choose these `hosts`, [envs, slots]."""
-        board, situation = self._look(observation, scenario)
-        chosen = board.index_of(hosts)
-        logits = self.actor.logits(board, situation, chosen, *self._rules(scenario))
-        migrates = self.tensor((board.home & ~chosen).any(-1))
-        return Judgement(logits, self.tensor(chosen) & (logits > MASKED), migrates, situation.value)
+        situation = self._look(observation, scenario)
+        chosen = situation.board.index_of(hosts)
+        logits = self.actor.logits(situation, self._rules(scenario), chosen)
+        migrates = self.tensor((situation.board.home & ~chosen).any(-1))
+        value = self.actor.value(situation)
+        return Judgement(logits, self.tensor(chosen) & (logits > MASKED), migrates, value)
 
-    def _look(self, observation: Observation, scenario: Any) -> tuple[Board, Situation]:
+    def _look(self, observation: Observation, scenario: Any) -> Situation:
         if self._hardware is None or self._hardware[0] is not scenario:
             self._hardware = (scenario, Hardware(scenario))
         board = Board.of(self.vms(observation), self._hardware[1])
-        return board, self.actor.situation(board, self.embed(observation, board))
+        return self.actor.situation(board, self.embed(observation, board))
 
-    def _rules(self, scenario: Any) -> tuple[float, bool]:
+    def _rules(self, scenario: Any) -> Rules:
         ceiling = scenario.cpu_ceiling if self.action == "matrix" else 1.0
-        return ceiling, self.architecture.get("in_turn", True)
+        return Rules(ceiling, self.architecture.get("in_turn", True))
 
 
 class MatrixPolicy(PlacementPolicy):
@@ -107,21 +111,21 @@ class MatrixPolicy(PlacementPolicy):
     def sizes(cls, scenario: Any) -> dict[str, Any]:
         return {"hosts": len(scenario.hosts)}
 
-    def vms(self, observation: Observation) -> Vms:
-        return Vms.from_state(observation)
+    def vms(self, observation: Observation) -> np.ndarray:
+        return vms_of_state(observation["state"])
 
-    def encode(self, rows: Tensor, live: Tensor) -> Tensor:
+    def encode(self, rows: Tensor, live: np.ndarray) -> Tensor:
         """Embeds the state's rows, [envs, vms, hosts + 142]."""
         raise NotImplementedError
 
     def embed(self, observation: Observation, board: Board) -> Tensor:
         rows = observation["state"][np.arange(len(board.slots))[:, None], board.slots]
-        return self.encode(torch.from_numpy(rows).to(self.device), self.tensor(board.live))
+        return self.encode(torch.as_tensor(rows, device=self.actor.own.weight.device), board.live)
 
     def decide(self, observation: Observation, scenario: Any) -> np.ndarray:
-        board, scores, hosts, *_ = self.choose(observation, scenario)
+        (board, *_), scores, *_, slots = self.choose(observation, scenario)
         weights = np.exp(scores - scores.max(-1, keepdims=True))
-        matrix = np.zeros((*hosts.shape, len(scenario.hosts)), np.float32)
-        where = (np.arange(len(hosts))[:, None, None], board.slots[..., None], board.hosts[:, None])
+        matrix = np.zeros((len(scores), slots, len(scenario.hosts)), np.float32)
+        where = (np.arange(len(scores))[:, None, None], board.slots[..., None], board.hosts[:, None])
         matrix[where] = weights / weights.sum(-1, keepdims=True)  # equation 9
         return matrix

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from cloudsim_agents.learning.descent import descend
 from cloudsim_agents.learning.training import Count, Rate, Share
 from cloudsim_agents.placement.neural.policy import Judgement, PlacementPolicy
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
@@ -17,7 +16,6 @@ from cloudsim_agents.placement.neural.rollouts import Explorer, advantages
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_bridge import settings
 
-_CLIP = 5
 _EVERY_ENV = slice(None)
 
 
@@ -48,24 +46,23 @@ class Ppo:
             np.stack([each.log_probabilities(options.temperature) for each in rollout.choices])
         )
         with torch.no_grad():
-            last = explorer.judge(rollout, steps, _EVERY_ENV)
-        values = torch.stack([each.value for each in rollout.choices] + [last.value])
-        gains = advantages(
-            self._policy.tensor(rollout.rewards), values, options.discount, recipe.trace
-        )
+            played = [self._policy.actor.value(each.situation) for each in rollout.choices]
+            last = explorer.judge(rollout, steps, _EVERY_ENV).value
+        values = torch.cat([options.relative(torch.stack(played)), last[None]])
+        gains = advantages(rollout.rewards, values, options.discount, recipe.trace)
         returns, gains = gains + values[:-1], gains / (gains.std(correction=0) + 1e-6)
+        groups = np.arange(steps * envs).reshape(-1, options.copies)
+        batches = min(len(groups), -(-steps * envs // recipe.batch_size))
         for _ in range(recipe.epochs):
-            for rows in np.array_split(
-                self._rng.permutation(steps * envs), -(-steps * envs // recipe.batch_size)
-            ):
-                where = np.divmod(rows, envs)
+            for rows in np.array_split(self._rng.permutation(groups), batches):
+                where = np.divmod(rows.ravel(), envs)
                 judged = explorer.judge(rollout, *where)
                 now = judged.log_probabilities(options.temperature)
                 ratios, gain = (now - before[where][:, : now.shape[1]]).exp(), gains[where][:, None]
                 clipped = ratios.clamp(1 - recipe.ratio_clip, 1 + recipe.ratio_clip)
                 critic_loss = (judged.value - returns[where]).square().mean()
                 loss = critic_loss - torch.minimum(ratios * gain, clipped * gain).sum(-1).mean()
-                descend(self._optimizer, [loss], recipe.rate(progress), _CLIP)
+                recipe.descend(self._optimizer, [loss], progress)
         return steps * envs, {
             "critic_loss": critic_loss.item(),
             "entropy": _entropy(judged, explorer),
@@ -89,7 +86,7 @@ class Reinforce:
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
         explorer, options = self._explorer, self._explorer.options
         rollout = explorer.play()
-        rewards = self._policy.tensor(rollout.rewards)
+        rewards = rollout.rewards
         returns = advantages(
             rewards, rewards.new_zeros(len(rewards) + 1, options.envs), options.discount, 1
         )
@@ -102,9 +99,7 @@ class Reinforce:
             -(logs * gain).mean() / len(returns)
             for logs, gain in zip(likelihoods, returns, strict=True)
         )
-        return returns.numel(), {
-            "loss": descend(self._optimizer, losses, self._recipe.rate(progress), _CLIP)
-        }
+        return returns.numel(), {"loss": self._recipe.descend(self._optimizer, losses, progress)}
 
 
 @settings
@@ -153,7 +148,7 @@ class A3c:
         steps = len(rollout.rewards)
         judged = [explorer.judge(rollout, step, _EVERY_ENV) for step in range(steps + 1)]
         values = torch.stack([each.value for each in judged])
-        gains = advantages(own.tensor(rollout.rewards), values.detach(), options.discount, 1)
+        gains = advantages(rollout.rewards, values.detach(), options.discount, 1)
         logs = torch.stack(
             [each.log_probabilities(options.temperature).sum(-1) for each in judged[:-1]]
         )
@@ -165,7 +160,7 @@ class A3c:
             # A loss whose gradient for the shared weights is the worker's.
             pairs = zip(self._shared.parameters(), gradients, strict=True)
             carrier = torch.stack([(weight * gradient).sum() for weight, gradient in pairs]).sum()
-            descend(self._optimizer, [carrier], self._recipe.rate(progress), _CLIP)
+            self._recipe.descend(self._optimizer, [carrier], progress)
         return gains.numel()
 
 

@@ -1,11 +1,12 @@
 """Training in two phases: imitation of the planner, and then reinforcement learning."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import torch
 
+from cloudsim_agents.learning.descent import descend
 from cloudsim_agents.learning.training import Rate, Recipe, Share
 from cloudsim_agents.placement.neural.imitation import Imitating, Imitation
 from cloudsim_agents.placement.neural.policy import PlacementPolicy
@@ -22,6 +23,7 @@ class PlacementRecipe(Recipe):
     imitation: Imitating
     exploration: Exploring
     learning_rate: Rate
+    embedding_rate_share: Share
     anneal: bool
 
     def reinforcement(self, trainee: Trainee) -> Any:
@@ -35,8 +37,12 @@ class PlacementRecipe(Recipe):
     def milestone(self, progress: float) -> str | None:
         return "warm_start" if progress <= self.warm_start_share + 1e-9 else None
 
-    def rate(self, progress: float) -> float:
-        return self.learning_rate * (1 - 0.95 * progress if self.anneal else 1)
+    def descend(
+        self, optimizer: torch.optim.Optimizer, losses: Iterable[torch.Tensor], progress: float
+    ) -> float:
+        """One update of the second phase."""
+        rate = self.learning_rate * (1 - 0.95 * progress if self.anneal else 1)
+        return descend(optimizer, losses, rate, rate * self.embedding_rate_share, clip=5)
 
 
 class _TwoPhases:
@@ -47,7 +53,9 @@ class _TwoPhases:
         problem: Problem,
         rng: np.random.Generator,
     ) -> None:
-        self.optimizer = torch.optim.Adam(policy.parameters(), fused=True)
+        actor = list(policy.actor.parameters())
+        embedding = [w for name, w in policy.named_parameters() if not name.startswith("actor.")]
+        self.optimizer = torch.optim.Adam([{"params": actor}, {"params": embedding}], fused=True)
         self._recipe, self._trainee = recipe, Trainee(policy, self.optimizer, problem, rng)
         self._phase: Any = None
 

@@ -27,20 +27,26 @@ class Exploring:
         if self.envs % self.copies:
             raise ValueError("envs must be a multiple of copies")
 
+    def relative(self, values: torch.Tensor) -> torch.Tensor:
+        """Takes from each value of the last axis the mean of the other copies of its workload.
+
+        Most of a reward, or of a state's value, is set by the workload, which no action changes.
+        The others' do not depend on this one's actions, so the policy gradient stays unbiased.
+        """
+        groups = values.unflatten(-1, (-1, self.copies))
+        others = (groups.sum(-1, keepdim=True) - groups) / max(self.copies - 1, 1)
+        return (groups - others).flatten(-2)
+
 
 class Rollout(NamedTuple):
     observations: dict[str, np.ndarray]  # each [steps + 1, envs, ...]
     hosts: np.ndarray  # [steps, envs, slots]
-    rewards: np.ndarray  # [steps, envs]
+    rewards: torch.Tensor  # [steps, envs]
     choices: list[Choice]
 
 
 class Explorer:
-    """Plays each workload in several copies, and scores each against the mean of the others.
-
-    Most of a reward is set by the workload, which no action changes. What the others earn does not
-    depend on this one's actions, so taking it off leaves the policy gradient unbiased.
-    """
+    """Plays each workload in several copies. Its rewards and values are `relative` ones."""
 
     def __init__(
         self,
@@ -57,34 +63,30 @@ class Explorer:
     def play(self) -> Rollout:
         """Stops early at the end of the episodes, so that a rollout never spans two."""
         policy, episodes = self._policy, self._episodes
-        seen, choices, rewards = [episodes.observation], [], []
+        seen, choices, hosts, rewards = [episodes.observation], [], [], []
         for _ in range(self.options.steps):
             choices.append(policy.choose(seen[-1], episodes.scenario, self.options.temperature))
-            reward, after, ended = episodes.step(choices[-1].hosts)
+            hosts.append(choices[-1].hosts)
+            reward, after, ended = episodes.step(hosts[-1])
             seen.append(after)
-            rewards.append(self._relative(reward))
+            rewards.append(reward)
             if ended:
                 break
         observations = {name: np.stack([each[name] for each in seen]) for name in policy.observes}
-        hosts = np.stack([choice.hosts for choice in choices])
-        return Rollout(observations, hosts, np.stack(rewards), choices)
+        earned = policy.tensor(_REWARD_SCALE * np.array(rewards, np.float32))
+        return Rollout(observations, np.stack(hosts), self.options.relative(earned), choices)
 
     def judge(
         self, rollout: Rollout, steps: np.ndarray | int, envs: np.ndarray | slice
     ) -> Judgement:
-        """Of the given steps. For the one after the last, only the value means anything."""
+        """Of whole groups of copies. After the last step, only the value means anything."""
         observation = {name: values[steps, envs] for name, values in rollout.observations.items()}
         hosts = rollout.hosts[np.minimum(steps, len(rollout.hosts) - 1), envs]
-        return self._policy.judge(observation, self._episodes.scenario, hosts)
+        judged = self._policy.judge(observation, self._episodes.scenario, hosts)
+        return judged._replace(value=self.options.relative(judged.value))
 
     def close(self) -> None:
         self._episodes.simulator.close()
-
-    def _relative(self, rewards: np.ndarray) -> np.ndarray:
-        copies = self.options.copies
-        groups = rewards.reshape(-1, copies)
-        others = (groups.sum(1, keepdims=True) - groups) / max(copies - 1, 1)
-        return (_REWARD_SCALE * (groups - others)).ravel().astype(np.float32)
 
 
 def advantages(
