@@ -42,6 +42,14 @@ def cli(*arguments, **options):
     )
 
 
+def agent_file(body):
+    text = (
+        "import time\nimport numpy as np\nfrom cloudsim_bridge import Agent\n\nclass Mine(Agent):\n"
+    )
+    Path("mine.py").write_text(f"{text}    def act(self, observation):\n        {body}\n")
+    return "agent=mine.py"
+
+
 def real_trace(name):
     """The traces are not ours to ship. CLOUDSIM_BRIDGE_DATA names a folder that holds them."""
     path = Path(os.environ.get("CLOUDSIM_BRIDGE_DATA", ROOT / "data"), name)

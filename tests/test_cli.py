@@ -1,25 +1,14 @@
 import json
-import resource
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from cloudsim_bridge import BridgeError, compose, run
-from rig import COMMAND, ROOT, cli, problem, until
+from rig import COMMAND, ROOT, agent_file, cli, problem
 
 QUICK = "agent=random", "scenario.intervals=3"
-
-
-def agent_file(body):
-    text = (
-        "import time\nimport numpy as np\nfrom cloudsim_bridge import Agent\n\nclass Mine(Agent):\n"
-    )
-    Path("mine.py").write_text(f"{text}    def act(self, observation):\n        {body}\n")
-    return "agent=mine.py"
 
 
 def test_a_run_fills_its_folder_and_does_not_import_torch():
@@ -136,75 +125,9 @@ def test_another_run_is_never_overwritten():
     assert run(compose(QUICK))[0] != run(compose(QUICK))[0]
 
 
-@pytest.fixture
-def running():
-    agent = agent_file("open('began', 'w'); time.sleep(0.05); return np.ones((100, 100))")
-    with subprocess.Popen(
-        [COMMAND, "run", agent, "out=run"], stderr=subprocess.PIPE, text=True
-    ) as process:
-        until(Path("began").exists)
-        yield process, psutil.Process(process.pid).children()[0]
-        process.kill()
-
-
-def gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_no_jvm_outlives_python(running, how):
-    python, java = running
-    with pytest.raises(BridgeError, match="another run is writing"):
-        run(compose([*QUICK, "out=run"]))
-    python.send_signal(how)
-    assert python.wait(5) != 0 and until(lambda: gone(java), 5)
-    assert python.stderr.read() == ("Stopped.\n" if how == signal.SIGINT else "")
-    assert not list(Path("run").glob("*.csv")) and not Path("run/summary.json").exists()
-
-
-def test_a_dead_jvm_is_reported(running):
-    python, java = running
-    java.kill()
-    assert python.wait(5) == 1
-    assert python.stderr.read() == "error: the simulator has ended or dropped its connection\n"
-
-
-def test_a_failed_write_is_an_error_and_leaves_no_whole_run():
-    def small_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
-
-    done = cli("run", "agent=random", "out=run", preexec_fn=small_files)
-    assert (
-        done.returncode == 1 and "File too large" in done.stderr and not list(Path("run").iterdir())
-    )
-
-
 def test_help_lists_the_choices():
     text = cli("--help").stdout
     assert all(f"  {name} " in text for name in ("lars_bursty", "planetlab", "mad_mc", "serve"))
-
-
-def test_a_deadline_ends_a_stuck_agent():
-    with pytest.raises(BridgeError, match=r"took over timeout_s=0\.3"):
-        run(compose([agent_file("time.sleep(60)"), "timeout_s=0.3"]))
-    slow = agent_file("time.sleep(0.3); return np.ones((100, 100))")
-    assert run(compose([slow, "timeout_s=2", "scenario.intervals=8"]))[1]["decision_ms"] >= 300
-
-
-def test_a_kill_in_mid_write_keeps_the_last_whole_file():
-    """Checkpoints, datasets, caches and summaries are all written in this way."""
-    Path("file").write_text("whole")
-    script = """
-import os, pathlib
-from cloudsim_bridge import atomic_write
-with atomic_write(pathlib.Path("file")) as file:
-    file.write(b"half"), file.flush(), os.kill(os.getpid(), 9)
-"""
-    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
-    assert Path("file").read_text() == "whole"
 
 
 def test_decision_time_leaves_out_the_first_decision():

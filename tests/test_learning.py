@@ -10,8 +10,8 @@ import torch
 
 from cloudsim_agents.learning import checkpoint
 from cloudsim_agents.learning.replay import Replay
-from cloudsim_agents.placement.neural.actor import MASKED
-from cloudsim_agents.placement.neural.board import Vms
+from cloudsim_agents.placement.neural.board import vms_of_state, vms_of_table
+from cloudsim_agents.placement.neural.turns import MASKED
 from cloudsim_bridge import Agent, BridgeError, Simulator, compose, evaluate, make_agent, train
 from rig import COMMAND, mean, problem, summaries, until, with_vms
 
@@ -156,8 +156,8 @@ def played(agent, *overrides, steps=12):
 def test_the_compiled_choice_agrees_with_the_network(agent, in_turn):
     policy, observation, scenario = played(agent)
     policy.architecture["in_turn"] = in_turn
-    board, scores, hosts, noise, _ = choice = policy.choose(observation, scenario, 0.5)
-    judged = policy.judge(observation, scenario, hosts)
+    (board, *_), scores, noise, *_ = choice = policy.choose(observation, scenario, 0.5)
+    judged = policy.judge(observation, scenario, choice.hosts)
     logits, logs = judged.logits.detach().numpy(), judged.log_probabilities(0.5).detach()
     np.testing.assert_allclose(choice.log_probabilities(0.5)[:, : logs.shape[1]], logs, atol=1e-3)
     assert ((scores == MASKED) == (logits == MASKED)).all() and (scores > MASKED).any()
@@ -166,7 +166,8 @@ def test_the_compiled_choice_agrees_with_the_network(agent, in_turn):
 
 def test_the_state_and_the_table_say_the_same_of_the_vms():
     _, observation, _ = played("a2drl")
-    np.testing.assert_allclose(Vms.from_state(observation), Vms.from_table(observation), rtol=1e-5)
+    of_state, of_table = vms_of_state(observation["state"]), vms_of_table(observation["vms"])
+    np.testing.assert_allclose(of_state.tolist(), of_table.tolist(), rtol=1e-5)
 
 
 def test_a2drl_gives_a_softmax_whose_best_hosts_the_decoder_takes():

@@ -72,6 +72,17 @@ def test_unlike_settings_are_never_pooled(folder):
         report(folder, "nobody")
 
 
+def test_a_second_report_reads_the_folder_anew():
+    def latex(agent, name):
+        shutil.rmtree(name, ignore_errors=True)
+        run(compose([f"agent={agent}", "scenario.intervals=6", f"out={name}/run"]))
+        report(Path(name))
+        return Path(name, "results.tex").read_text()
+
+    latex("random", "used")
+    assert latex("first_fit", "used") == latex("first_fit", "fresh")
+
+
 def program(name):
     if not shutil.which(name):
         assert not os.environ.get("CI"), f"CI must install {name}"

@@ -3,6 +3,7 @@ import os
 import shutil
 import socket
 import subprocess
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import pytest
 from cloudsim_bridge import compose, run
 from cloudsim_bridge.v1 import agent_pb2 as pb
 from cloudsim_bridge.wire.jvm import JAR, find_java
-from rig import COMMAND, ROOT, cli, simulated, until
+from rig import COMMAND, ROOT, agent_file, cli, simulated, until
 
 RUN = ["agent=random", "seed=3", "scenario.intervals=20"]
 
@@ -83,6 +84,22 @@ def test_the_simulator_learns_how_the_agent_ended(start, fate):
     assert (
         "ValueError: boom" if "boom" in fate else "connection to the agent ended"
     ) in client.stdout.read()
+
+
+@pytest.mark.parametrize("fault", ["deadline", "kill"])
+def test_a_stuck_agent_does_not_hold_up_the_report_of_a_fault(start, fault):
+    agent = agent_file("open('began', 'w'); time.sleep(600)")
+    server = start(COMMAND, "serve", agent, "timeout_s=1" if fault == "deadline" else "seed=0")
+    client = simulator(start)
+    until(Path("began").exists)
+    began_s = time.monotonic()
+    if fault == "kill":
+        client.kill()
+    reason = "took over timeout_s=1" if fault == "deadline" else "simulator has ended"
+    assert reason in next(line for line in server.stdout if line.startswith("error:"))
+    assert client.wait(5) and time.monotonic() - began_s < 5
+    assert fault == "kill" or reason in client.stdout.read()
+    assert server.poll() is None
 
 
 def test_other_addresses_need_a_token_and_tls_works(start):

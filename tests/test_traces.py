@@ -273,6 +273,14 @@ def test_job_tables_are_taken_as_they_stand():
         table(JOBS.replace("io", "gpu")).job_trace(LOAD)
 
 
+def test_day_numbers_in_a_job_table_do_not_pass_for_seconds():
+    text = "arrival,length\n45364.5,200\n45364.5000115741,100\n45365.5,100\n"
+    with pytest.raises(BridgeError, match=r"runs from 45364\.5 to 45365\.5.*day numbers"):
+        table(text).job_trace(LOAD)
+    assert table(text, time_format="days").job_trace(LOAD).arrival_s.tolist() == [0, 1, 86_400]
+    assert table(text, time_format="seconds").job_trace(LOAD).arrival_s[0] == 45364.5
+
+
 def swf(data, name="t.swf"):
     Path(name).write_bytes(data)
     return Swf(name="swf", path=name, split="all", deadline_factor=1.25).job_trace(LOAD)

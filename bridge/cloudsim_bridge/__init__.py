@@ -2,10 +2,11 @@
 
 import gymnasium
 
+from cloudsim_bridge import bounds, storage
 from cloudsim_bridge.agent import Agent, Context, make_agent
-from cloudsim_bridge.atomic import atomic_write
+from cloudsim_bridge.atomic import atomic_write, write_json
 from cloudsim_bridge.caches import cache_folder
-from cloudsim_bridge.config import compose
+from cloudsim_bridge.config import changed, compose
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.runs.episode import evaluate, play, run
 from cloudsim_bridge.runs.training import train
@@ -24,7 +25,9 @@ __all__ = [
     "Problem",
     "Simulator",
     "atomic_write",
+    "bounds",
     "cache_folder",
+    "changed",
     "checked",
     "compose",
     "evaluate",
@@ -33,8 +36,10 @@ __all__ = [
     "play",
     "run",
     "settings",
+    "storage",
     "train",
     "training_seed",
+    "write_json",
 ]
 
 for _name in ("Placement", "Dispatch"):

@@ -23,7 +23,7 @@ from cloudsim_bridge.runs.sweep import ignored_weights, sweep
 from cloudsim_bridge.runs.training import train
 from cloudsim_bridge.runs.tuning import tune
 from cloudsim_bridge.scenarios.problem import Problem, make_problem
-from cloudsim_bridge.wire.jvm import shared_jvm
+from cloudsim_bridge.wire.jvm import shared_jvm, stop_shared_jvm
 
 _MOST_PRINTED_TABLES = 6
 
@@ -52,6 +52,7 @@ def main() -> None:
             raise
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
+        stop_shared_jvm()  # before py4j tells it of dropped objects, which waits if it hangs
         print("Stopped.", file=sys.stderr)
         sys.exit(130)
 

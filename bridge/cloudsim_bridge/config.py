@@ -1,5 +1,6 @@
 """Composes the Hydra config from overrides."""
 
+import copy
 import difflib
 import hashlib
 import re
@@ -13,7 +14,7 @@ import hydra
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, flag_override
 
 from cloudsim_bridge.errors import BridgeError
 
@@ -30,6 +31,14 @@ def compose(overrides: Sequence[str] = ()) -> DictConfig:
     overrides = with_agent_files(overrides)
     with own_hydra(overrides):
         return hydra.compose("config", overrides)
+
+
+def changed(config: DictConfig, **values: Any) -> DictConfig:
+    """A copy with these values merged in, such as `agent={"effort": 100}`."""
+    result = copy.deepcopy(config)
+    with flag_override(result, ["readonly", "struct"], False):
+        result.merge_with(values)
+    return result
 
 
 def choices(group: str) -> dict[str, str]:

@@ -4,4 +4,4 @@ name: table
 path: ???
 split: all
 unit: null  # percent, unless no value is above 1; then say which: percent or fraction
-time_format: null  # for dates that can be read in two ways, such as '%d/%m/%Y %H:%M'
+time_format: null  # for times with two readings: seconds, days, or a form like '%d/%m/%Y %H:%M'

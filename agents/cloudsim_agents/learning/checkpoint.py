@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 import safetensors
 import safetensors.torch
 import torch
+from torch.overrides import TorchFunctionMode
 
 from cloudsim_agents.learning.policy import Policy
-from cloudsim_bridge import BridgeError, atomic_write
+from cloudsim_bridge import BridgeError, atomic_write, storage
 
 FORMAT_VERSION = 1
-BEST = "best.safetensors"
 SHIPPED = Path(__file__).parents[1] / "checkpoints"
 
 P = TypeVar("P", bound=Policy)
@@ -36,11 +36,7 @@ def read(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
         with safetensors.safe_open(path, "pt") as file:
             metadata, names = file.metadata() or {}, file.keys()
             tensors = {name: file.get_tensor(name) for name in names}
-        version = metadata.get("format_version")
-        if version != str(FORMAT_VERSION):
-            raise BridgeError(
-                f"{path} has format version {version}; this release reads version {FORMAT_VERSION}"
-            )
+        storage.require_version(path, metadata.get("format_version"), FORMAT_VERSION)
         return tensors, json.loads(metadata["facts"])
     except (safetensors.SafetensorError, KeyError, ValueError) as error:
         raise BridgeError(f"{path} is not a whole checkpoint: {error}") from error
@@ -56,7 +52,7 @@ def find(checkpoint: str | Path, kind: str) -> tuple[dict[str, torch.Tensor], di
     text = str(checkpoint)
     name = text.removeprefix("shipped:")
     path = SHIPPED / f"{name}.safetensors" if name != text else Path(text).expanduser()
-    path = path / BEST if path.is_dir() else path
+    path = path / storage.BEST_CHECKPOINT if path.is_dir() else path
     if not path.is_file():
         raise BridgeError(f"there is no checkpoint at {path}")
     tensors, facts = read(path)
@@ -65,11 +61,20 @@ def find(checkpoint: str | Path, kind: str) -> tuple[dict[str, torch.Tensor], di
     return tensors, facts
 
 
+class _Unfilled(TorchFunctionMode):
+    """Skips the drawing of first weights, for which torch's meta device imports for seconds."""
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: tuple = (), kwargs: dict | None = None
+    ) -> Any:
+        return None if func.__name__.endswith("uniform_") else func(*args, **kwargs or {})
+
+
 def load(checkpoint: str | Path, kind: type[P]) -> P:
     tensors, facts = find(checkpoint, kind.__name__)
     try:
         # Built without memory, so that the sizes in a damaged file cannot exhaust it.
-        with torch.device("meta"):
+        with torch.device("meta"), _Unfilled():
             policy = kind(**facts["architecture"])
         policy.load_state_dict(tensors, assign=True)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:

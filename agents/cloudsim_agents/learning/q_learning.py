@@ -10,8 +10,9 @@ from pydantic import Field
 from cloudsim_agents.learning.descent import descend
 from cloudsim_agents.learning.policy import Policy
 from cloudsim_agents.learning.replay import Replay
-from cloudsim_agents.learning.training import Count, Rate, Recipe, Share
+from cloudsim_agents.learning.training import Recipe
 from cloudsim_bridge import settings
+from cloudsim_bridge.bounds import Count, Positive, Share
 
 
 @settings
@@ -24,7 +25,7 @@ class QRecipe(Recipe):
     double: bool
     discount: Annotated[float, Field(ge=0, lt=1)]
     optimizer: Literal["Adam", "RMSprop"]
-    learning_rate: Rate
+    learning_rate: Positive
     anneal: bool
     # The chance of acting greedily, which the LarS paper calls ε. It rises with each update.
     greedy_start: Share

@@ -21,11 +21,8 @@ from cloudsim_agents.learning import checkpoint, resume
 from cloudsim_agents.learning.device import find_device
 from cloudsim_agents.learning.episodes import validate
 from cloudsim_agents.learning.policy import Policy
-from cloudsim_bridge import BridgeError, Problem, atomic_write, settings
-
-Count = Annotated[int, Field(ge=1)]
-Rate = Annotated[float, Field(gt=0)]
-Share = Annotated[float, Field(ge=0, le=1)]
+from cloudsim_bridge import BridgeError, Problem, atomic_write, settings, storage
+from cloudsim_bridge.bounds import Count, Positive
 
 
 class Learner(Protocol):
@@ -53,11 +50,11 @@ class _Progress:
 class Recipe:
     """The settings that all learners have. A subclass adds its own, and builds the learner."""
 
-    cpu_minutes: Rate
+    cpu_minutes: Positive
     rounds: Count | None
     validations: Count
     validation_episodes: Annotated[int, Field(ge=1, le=1000)]
-    convergence_tolerance: Rate
+    convergence_tolerance: Positive
     device: str
     threads: Count | None
     network: dict[str, Any]
@@ -143,7 +140,7 @@ class Recipe:
         point = {"progress": (len(state.curve) + 1) / self.validations, "cpu_s": state.cpu_s}
         point |= {"samples": state.samples, **metrics}
         if all(metrics["reward"] > earlier["reward"] for earlier in state.curve):
-            checkpoint.save(folder / checkpoint.BEST, policy, validation=point)
+            checkpoint.save(folder / storage.BEST_CHECKPOINT, policy, validation=point)
         if name := self.milestone(point["progress"]):
             checkpoint.save(folder / f"{name}.safetensors", policy, validation=point)
         state.curve.append(point)
@@ -168,5 +165,5 @@ def write_curve(folder: Path, points: list[dict[str, float]]) -> None:
     table = csv.DictWriter(text, list({name: 0 for point in points for name in point}))
     table.writeheader()
     table.writerows(points)
-    with atomic_write(folder / "curve.csv") as file:
+    with atomic_write(folder / storage.CURVE) as file:
         file.write(text.getvalue().encode())

@@ -10,6 +10,7 @@ from cloudsim_bridge.report.charts import Chart
 from cloudsim_bridge.report.statistics import Estimate
 from cloudsim_bridge.report.study import Study, labelled
 from cloudsim_bridge.report.tables import Ranking, Table
+from cloudsim_bridge.storage import REASONING_LOG
 
 _AXES = {
     "mean_response_s": "response time (s)",
@@ -42,7 +43,7 @@ def sections(ranking: Ranking) -> Iterator[Chart | Table]:
     )
     for entrant in entrants:
         seed, run = next(iter(entrant.runs.items()))
-        if (log := run.path / "reasoning.jsonl").exists():
+        if (log := run.path / REASONING_LOG).exists():
             jobs = [json.loads(line) for line in log.read_bytes().splitlines()]
             sample = jobs[:: -(-len(jobs) // _REASONED_JOBS)]
             rows = [[str(job[key]) for key in ("job", "vm", "prompt", "text")] for job in sample]

@@ -8,6 +8,7 @@ from cloudsim_bridge.report import charts
 from cloudsim_bridge.report.charts import Chart
 from cloudsim_bridge.report.study import labelled
 from cloudsim_bridge.runs.stored import StoredRun
+from cloudsim_bridge.storage import CURVE
 
 
 def curves(trainings: Sequence[StoredRun]) -> Iterator[Chart]:
@@ -15,7 +16,7 @@ def curves(trainings: Sequence[StoredRun]) -> Iterator[Chart]:
     logs = {
         run: pl.read_csv(path.read_bytes())
         for run in trainings
-        if (path := run.path / "curve.csv").exists()
+        if (path := run.path / CURVE).exists()
     }
 
     def kind(run: StoredRun) -> str:

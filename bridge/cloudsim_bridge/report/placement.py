@@ -1,7 +1,7 @@
 """The energy–SLA front, and the A2-DRL paper's Table 5 and Figures 5 to 10."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -169,12 +169,9 @@ def _heat_maps(study: Study, entrants: list[Entrant]) -> Chart:
     return Chart("host_load", "The load of each host that was used; white is off", figure)
 
 
+@lru_cache(maxsize=64)  # by identity, so a later report reads the files anew
 def _series(entrant: Entrant) -> dict[str, np.ndarray]:
-    return _read_series(tuple(run.path / "intervals.csv" for run in entrant.runs.values()))
-
-
-@cache
-def _read_series(paths: tuple) -> dict[str, np.ndarray]:
     """Each [seeds, intervals]."""
+    paths = [run.path / "intervals.csv" for run in entrant.runs.values()]
     logs = [pl.read_csv(path.read_bytes()).select(**_SERIES) for path in paths]
     return {name: np.array([log[name].to_numpy() for log in logs], float) for name in _SERIES}

@@ -12,7 +12,7 @@ from cloudsim_bridge.runs.stored import StoredRun
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entrant:
     """One agent with one set of its own settings."""
 

@@ -80,7 +80,7 @@ def play(
     outcome = simulator.reset([seed])
     with (
         tqdm(total=problem.steps, unit="step", leave=False, disable=not progress or None) as bar,
-        Watchdog(timeout_s, simulator.close) as watchdog,
+        Watchdog(simulator, timeout_s) as watchdog,
     ):
         while not outcome.summaries:
             observation = {name: batch[0] for name, batch in outcome.observation.items()}

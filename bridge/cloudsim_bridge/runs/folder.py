@@ -1,6 +1,6 @@
 """A run's folder. It is whole once it has `summary.json`, which is written last."""
 
-import json
+import os
 import platform
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -13,13 +13,13 @@ import filelock
 import yaml
 from omegaconf import DictConfig
 
-from cloudsim_bridge.atomic import atomic_write
+from cloudsim_bridge.atomic import atomic_write, naming, write_json
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.scenarios.problem import Problem
 from cloudsim_bridge.settings import plain
+from cloudsim_bridge.storage import CONFIG, RECORD, SUMMARY
 
 FORMAT_VERSION = 1
-CONFIG, RECORD, SUMMARY = "config.yaml", "run.json", "summary.json"
 
 _LOCK = ".lock"
 
@@ -102,11 +102,6 @@ def provenance(
     }
 
 
-def write_json(path: Path, values: Mapping[str, Any]) -> None:
-    with atomic_write(path) as file:
-        file.write(json.dumps(values, indent=2, allow_nan=False).encode() + b"\n")
-
-
 class RunFolder:
     """Writes one run. Until it is whole, its logs end in `.partial`."""
 
@@ -122,6 +117,7 @@ class RunFolder:
             stack.enter_context(claim(self.path, self._settings, (RECORD, *names)))
             stack.callback(self._clear_unless_whole)
             for name in self._problem.logs:
+                stack.enter_context(naming(self._partial(name)))  # closing writes, too
                 self._logs[name] = stack.enter_context(self._partial(name).open("wb"))
             self._stack = stack.pop_all()
         return self
@@ -130,12 +126,16 @@ class RunFolder:
         self._stack.close()
 
     def append(self, env: int, name: str, rows: bytes) -> None:
-        self._logs[name].write(rows)
+        with naming(self._partial(name)):
+            self._logs[name].write(rows)
 
     def finish(
         self, summary: Mapping[str, Any], versions: Mapping[str, str], agent_checksum: str | None
     ) -> None:
         for name, file in self._logs.items():
+            with naming(self._partial(name)):
+                file.flush()
+                os.fsync(file.fileno())  # or a power cut could leave a summary beside empty logs
             file.close()
             self._partial(name).replace(self.path / f"{name}.csv")
         write_json(self.path / RECORD, provenance("run", self._problem, versions, agent_checksum))

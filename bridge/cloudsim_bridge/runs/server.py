@@ -48,6 +48,13 @@ def serve(config: DictConfig, problem: Problem) -> None:
 
 
 def _session(config: DictConfig, problem: Problem, stream: Stream) -> None:
+    unreported = threading.Lock()
+
+    def report(error: BaseException | None) -> None:
+        if error is not None and unreported.acquire(blocking=False):
+            print(f"error: {error}", file=sys.stderr, flush=True)
+
+    stream.cleanups.append(report)  # at once, even if the agent is still thinking
     try:
         agent = agent_for(config, problem)
         path = new_folder(Path(str(config.out or "runs")).expanduser(), config.agent.name)
@@ -55,7 +62,7 @@ def _session(config: DictConfig, problem: Problem, stream: Stream) -> None:
         print(summary_table(path, summary), flush=True)
     except Exception as error:  # one client's failure must not stop the others
         stream.close(error)
-        print(f"error: {error}", file=sys.stderr, flush=True)
+        report(error)
 
 
 def _loopback(host: str) -> bool:

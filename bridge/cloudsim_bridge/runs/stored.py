@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.runs.folder import CONFIG, FORMAT_VERSION, RECORD, SUMMARY
+from cloudsim_bridge.runs.folder import FORMAT_VERSION
+from cloudsim_bridge.storage import CONFIG, RECORD, SUMMARY, require_version
 
 _LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 
@@ -24,11 +25,7 @@ class StoredRun:
     def read(cls, path: Path) -> "StoredRun":
         try:
             record = json.loads((path / RECORD).read_bytes())
-            if record["format_version"] != FORMAT_VERSION:
-                raise BridgeError(
-                    f"{path} has format version {record['format_version']}; this release reads "
-                    f"version {FORMAT_VERSION}"
-                )
+            require_version(path, record["format_version"], FORMAT_VERSION)
             config = yaml.load((path / CONFIG).read_bytes(), _LOADER)
             return cls(path, dict(config), record, json.loads((path / SUMMARY).read_bytes()))
         except (OSError, ValueError, KeyError, TypeError, yaml.YAMLError) as error:

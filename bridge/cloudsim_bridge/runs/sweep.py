@@ -1,6 +1,5 @@
 """Hydra's multirun, with a folder for each job that is named by all that decides its results."""
 
-import copy
 import hashlib
 import importlib.util
 import json
@@ -14,15 +13,16 @@ from typing import Any, NamedTuple
 
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from omegaconf import DictConfig, flag_override
+from omegaconf import DictConfig
 
-from cloudsim_bridge.config import own_hydra, with_agent_files
+from cloudsim_bridge.config import changed, own_hydra, with_agent_files
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.runs.episode import agent_for, run
-from cloudsim_bridge.runs.folder import SUMMARY, file_name, identity, new_folder
+from cloudsim_bridge.runs.folder import file_name, identity, new_folder
 from cloudsim_bridge.runs.stored import StoredRun
 from cloudsim_bridge.runs.training import train
-from cloudsim_bridge.scenarios.problem import make_problem
+from cloudsim_bridge.scenarios.problem import Problem, make_problem
+from cloudsim_bridge.storage import SUMMARY
 
 # For each word, Hydra's name for the launcher, and the extra that brings it.
 _LAUNCHERS = {
@@ -99,13 +99,13 @@ def _job(command: str, out: Path, config: DictConfig) -> Job:
         return Job("", [], error=str(error))
 
 
-def _run_job(out: Path, config: DictConfig) -> Job:
-    problem = make_problem(config)
+def _run_job(out: Path, config: DictConfig, problem: Problem | None = None) -> Job:
+    problem = problem or make_problem(config)
     agent = agent_for(config, problem)
     path = out / _name(identity(config), problem.trace_checksum, agent.checksum)
     if (path / SUMMARY).exists():
         return Job("", [path], skipped=True)
-    run(_changed(config, out=str(path)), problem, agent=agent)
+    run(changed(config, out=str(path)), problem, agent=agent)
     print(f"done: {path.name}", file=sys.stderr, flush=True)
     return Job("", [path])
 
@@ -116,12 +116,13 @@ def _train_job(out: Path, config: DictConfig) -> Job:
     path = out / _name(identity(config, "train"), problem.trace_checksum)
     skipped = (path / SUMMARY).exists()
     if not skipped:
-        train(_changed(config, out=str(path)), problem)
+        train(changed(config, out=str(path)), problem)
     if "policy" not in config.agent:  # the recipe evaluates for itself
         return Job("", [], skipped)
     trace = {"split": "test"} if config.trace.split == "train" else {}
-    trained = _changed(config, agent={"checkpoint": str(path)}, trace=trace)
-    jobs = [_run_job(path, _changed(trained, seed=seed)) for seed in _EVALUATION_SEEDS]
+    trained = changed(config, agent={"checkpoint": str(path)}, trace=trace)
+    unseen = make_problem(trained)
+    jobs = [_run_job(path, changed(trained, seed=seed), unseen) for seed in _EVALUATION_SEEDS]
     return Job("", [job.runs[0] for job in jobs], skipped)
 
 
@@ -129,13 +130,6 @@ def _name(settings: dict[str, Any], *checksums: str | None) -> str:
     decisive = [settings | {"seed": None}, checksums, metadata.version("cloudsim-bridge")]
     digest = hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:10]
     return f"{file_name(settings['agent']['name'])}_{digest}_seed{settings['seed']}"
-
-
-def _changed(config: DictConfig, **values: Any) -> DictConfig:
-    changed = copy.deepcopy(config)
-    with flag_override(changed, "readonly", False):
-        changed.merge_with(values)
-    return changed
 
 
 def _out_folder(overrides: Sequence[str]) -> Path:

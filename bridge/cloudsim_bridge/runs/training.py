@@ -4,20 +4,13 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
+from cloudsim_bridge.atomic import write_json
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.runs.episode import Summary
-from cloudsim_bridge.runs.folder import (
-    CONFIG,
-    RECORD,
-    SUMMARY,
-    claim,
-    identity,
-    out_folder,
-    provenance,
-    write_json,
-)
+from cloudsim_bridge.runs.folder import claim, identity, out_folder, provenance
 from cloudsim_bridge.scenarios.problem import Problem, make_problem
 from cloudsim_bridge.settings import from_target
+from cloudsim_bridge.storage import BEST_CHECKPOINT, CONFIG, RECORD, SUMMARY
 
 
 def train(config: DictConfig, problem: Problem | None = None) -> tuple[Path, Summary]:
@@ -27,7 +20,7 @@ def train(config: DictConfig, problem: Problem | None = None) -> tuple[Path, Sum
     problem = problem or make_problem(config)
     recipe = from_target(config.train, "train")
     path = out_folder(config)
-    with claim(path, identity(config, "train"), (RECORD, "best.safetensors")):
+    with claim(path, identity(config, "train"), (RECORD, BEST_CHECKPOINT)):
         try:
             summary = recipe.train(config, problem, path)
         except BridgeError:

@@ -1,14 +1,14 @@
 """Tunes an agent's parameters for reward, on seeds that no report uses."""
 
-import copy
 from collections.abc import Callable
 from functools import cache
 from statistics import fmean
 from typing import Annotated, Any
 
-from omegaconf import DictConfig, flag_override
+from omegaconf import DictConfig
 from pydantic import Field
 
+from cloudsim_bridge.config import changed
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.runs.episode import agent_for, evaluate
 from cloudsim_bridge.scenarios.problem import Problem
@@ -33,9 +33,8 @@ def tune(config: DictConfig, problem: Problem, report: Callable[[str], None]) ->
 
     @cache
     def reward(choices: tuple[int, ...]) -> float:
-        trial, values = copy.deepcopy(config), chosen(choices)
-        with flag_override(trial, "struct", False):
-            trial.agent.update(values)
+        values = chosen(choices)
+        trial = changed(config, agent=values)
         mean = fmean(each["reward"] for each in evaluate(problem, agent_for(trial, problem), seeds))
         report(f"reward {mean:10.2f}  " + " ".join(f"{k}={v}" for k, v in values.items()))
         return mean

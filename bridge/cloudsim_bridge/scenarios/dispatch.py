@@ -8,15 +8,9 @@ import numpy as np
 from omegaconf import DictConfig
 from pydantic import Field
 
+from cloudsim_bridge.bounds import NonNegative, Positive, Share
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.scenarios.problem import (
-    NonNegative,
-    Options,
-    Positive,
-    Problem,
-    Share,
-    Workload,
-)
+from cloudsim_bridge.scenarios.problem import Options, Problem, Workload
 from cloudsim_bridge.settings import checked, settings
 from cloudsim_bridge.traces.job_trace import JobLoad, JobTrace
 from cloudsim_bridge.v1 import agent_pb2, dispatch_pb2

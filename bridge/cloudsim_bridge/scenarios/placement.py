@@ -7,8 +7,9 @@ import numpy as np
 from omegaconf import DictConfig
 from pydantic import Field
 
+from cloudsim_bridge.bounds import NonNegative, Positive, Share
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.scenarios.problem import NonNegative, Options, Positive, Problem, Share
+from cloudsim_bridge.scenarios.problem import Options, Problem
 from cloudsim_bridge.scenarios.vm_workload import Arrivals, VmWorkload
 from cloudsim_bridge.settings import checked, settings
 from cloudsim_bridge.v1 import agent_pb2, placement_pb2
@@ -120,7 +121,7 @@ class PlacementScenario:
             draw=workload.draw,
             steps=self.intervals,
             logs=(*logs, "hosts") if options.log_hosts else logs,
-            constants={"cpu": np.nan_to_num(workload.traces.cpu).ravel()},
+            constants={"cpu": np.fmax(workload.traces.cpu, 0).ravel()},
             trace_checksum=workload.traces.checksum,
             notes=workload.traces.notes,
         )

@@ -8,12 +8,9 @@ import numpy as np
 from omegaconf import DictConfig
 from pydantic import Field
 
+from cloudsim_bridge.bounds import Positive
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.settings import checked, from_target, settings
-
-Positive = Annotated[float, Field(gt=0)]
-NonNegative = Annotated[float, Field(ge=0)]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 Workload = Mapping[str, np.ndarray]
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cloudsim_bridge.bounds import NonNegative, Positive
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.scenarios.problem import NonNegative, Positive, Workload
+from cloudsim_bridge.scenarios.problem import Workload
 from cloudsim_bridge.settings import settings
 from cloudsim_bridge.traces.vm_traces import VmTraces
 from cloudsim_bridge.v1.agent_pb2 import LIMIT_JOBS, LIMIT_VMS
@@ -33,7 +34,7 @@ class VmWorkload:
 
     @classmethod
     def of(cls, scenario: "PlacementScenario", traces: VmTraces) -> "VmWorkload":
-        busy = np.nanmean(traces.cpu, axis=1) >= scenario.min_mean_cpu_share
+        busy = np.fmax(traces.cpu, 0).sum(axis=1) / traces.lengths >= scenario.min_mean_cpu_share
         traces = traces.keep(busy, "their mean CPU is under scenario.min_mean_cpu_share")
         if scenario.arrivals is None:
             traces = _covering(scenario, traces)

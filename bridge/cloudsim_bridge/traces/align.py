@@ -35,7 +35,7 @@ def align(vms: Mapping[str, Samples], interval_s: float, repairs: Counter[str]) 
     if intervals == 1 and any(np.ptp(samples.time_s) > 0 for samples in usable.values()):
         raise BridgeError(
             f"the trace's times span {last_s - first_s:g} s, less than one interval; check that "
-            "they are seconds or dates, and not a spreadsheet's day numbers"
+            "they are seconds or dates"
         )
     if intervals * len(usable) > MAX_SAMPLES:
         raise BridgeError(

@@ -1,6 +1,7 @@
 """Reads the files of a trace from a folder or an archive. Nothing is ever unpacked to disk."""
 
 import gzip
+import io
 import lzma
 import tarfile
 import zipfile
@@ -47,16 +48,18 @@ def members(
             with zipfile.ZipFile(path) as archive:
                 for entry in archive.infolist():
                     if not entry.is_dir() and chosen(entry.filename):
-                        yield _content(PurePosixPath(entry.filename), archive.open(entry))
+                        yield _content(
+                            PurePosixPath(entry.filename), archive.open(entry), entry.file_size
+                        )
         elif path.is_file() and tarfile.is_tarfile(path):
             with tarfile.open(path) as tar:
                 for item in tar:
                     if item.isfile() and chosen(item.name) and (file := tar.extractfile(item)):
-                        yield _content(PurePosixPath(item.name), file)
+                        yield _content(PurePosixPath(item.name), file, item.size)
         else:
             for found in disk_files(path):
                 if wanted(name := PurePosixPath(found.absolute().as_posix())):
-                    yield _content(name, found.open("rb"))
+                    yield _content(name, found.open("rb"), found.stat().st_size)
 
 
 def content(path: Path) -> bytes:
@@ -64,20 +67,24 @@ def content(path: Path) -> bytes:
     if path.is_dir():
         raise BridgeError(f"trace.path: {path} is a folder; expected a file")
     with _blame(path):
-        return _content(PurePosixPath(path.name), path.open("rb"))[1]
+        return _content(PurePosixPath(path.name), path.open("rb"), path.stat().st_size)[1]
 
 
-def _content(name: PurePosixPath, file: IO[bytes]) -> tuple[PurePosixPath, bytes]:
+def _content(name: PurePosixPath, file: IO[bytes], size: int) -> tuple[PurePosixPath, bytes]:
     """Unzips a `.gz`, whose name then loses that suffix."""
-    zipped = name.suffix.lower() == ".gz"
-    blocks: list[bytes] = []
     with file:
-        source = gzip.GzipFile(fileobj=file) if zipped else file
-        while block := source.read(_BLOCK_BYTES):
-            blocks.append(block)
-            if sum(map(len, blocks)) > MAX_FILE_BYTES:
-                raise BridgeError(f"{name} holds over {MAX_FILE_BYTES >> 30} GiB, the limit")
-    return name.with_suffix("") if zipped else name, b"".join(blocks)
+        _require_size(name, size)
+        if name.suffix.lower() != ".gz":
+            return name, file.read()
+        unzipped, data = gzip.GzipFile(fileobj=file), io.BytesIO()
+        while data.write(unzipped.read(_BLOCK_BYTES)):
+            _require_size(name, data.tell())
+        return name.with_suffix(""), data.getvalue()
+
+
+def _require_size(name: PurePosixPath, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise BridgeError(f"{name} holds over {MAX_FILE_BYTES >> 30} GiB, the limit")
 
 
 def _stray(parts: tuple[str, ...]) -> bool:

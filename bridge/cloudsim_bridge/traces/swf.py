@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from cloudsim_bridge.bounds import Positive
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.scenarios.problem import Positive
 from cloudsim_bridge.settings import settings
 from cloudsim_bridge.traces.files import content, existing
 from cloudsim_bridge.traces.job_trace import JobLoad, JobTrace

@@ -24,6 +24,9 @@ _LOAD_OPTIONAL = {"memory": ["memory", "memory%", "mem", "mem%"]}
 _JOBS = {"arrival_s": ["arrivals", "arrival", "time"], "length": ["length"]}
 _JOBS_OPTIONAL = {"type": ["type"], "deadline_s": ["deadlines", "deadline"]}
 
+_DAY_S = 86_400
+_DAY_1970, _DAY_2100, _TEN_YEARS = 25_569, 73_051, 3653  # as a spreadsheet counts days
+
 
 @settings
 class Table:
@@ -74,8 +77,20 @@ class Table:
         return align(vms, interval_s, Counter())
 
     def _times_s(self, sheet: "Sheet", name: str) -> np.ndarray:
+        if self.time_format == "days":
+            days = sheet.numbers(name, "a spreadsheet's day number")
+            # Rounded to milliseconds, which is as fine as a spreadsheet's times are.
+            return ((days - np.nanmin(days, initial=np.inf)) * _DAY_S).round(3)
+        if self.time_format == "seconds":
+            return sheet.numbers(name, "seconds")
         time_s = sheet.times_s(name, self.time_format)
         sheet.require(name, ~(time_s > LATEST_S), "seconds, not milliseconds")
+        first, last = np.nanmin(time_s, initial=np.inf), np.nanmax(time_s, initial=0)
+        if _DAY_1970 <= first <= last <= min(first + _TEN_YEARS, _DAY_2100):
+            raise BridgeError(
+                f"{sheet.source}: {name} runs from {first:g} to {last:g}, which may be a "
+                "spreadsheet's day numbers; set trace.time_format=days or trace.time_format=seconds"
+            )
         return time_s
 
     def _shares(self, sheet: "Sheet", name: str) -> np.ndarray:

@@ -36,7 +36,7 @@ class VmTraces:
         digest = hashlib.sha256(repr(self.cpu.shape).encode())
         for values in (self.cpu, self.memory):
             if values is not None:
-                digest.update(np.nan_to_num(values, nan=-1).data)
+                digest.update(np.fmax(values, -1).data)
         return digest.hexdigest()
 
     def keep(self, rows: np.ndarray, why_not: str) -> "VmTraces":

@@ -76,9 +76,10 @@ class Jvm:
 
     def stop(self) -> None:
         if self.usable():
-            self.gateway.shutdown()
-            self.process.kill()  # it writes no files, so it has nothing to finish
+            # It writes no files, so it has nothing to finish, and if it hangs it would not answer.
+            self.process.kill()
             self.process.wait()
+            self.gateway.close()
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,11 @@ def shared_jvm(classpath: str = "") -> Jvm:
         return _shared
 
 
+def stop_shared_jvm() -> None:
+    if _shared is not None:
+        _shared.stop()
+
+
 def connect() -> Link:
     """Opens a session with the shared JVM, on a free port and with a fresh token."""
     java = shared_jvm().gateway.jvm.org.cloudsimbridge.session
@@ -113,7 +119,7 @@ def connect() -> Link:
     except BaseException:
         listener.close()
         raise
-    stream.cleanups.append(listener.close)
+    stream.cleanups.append(lambda error: listener.close())
     return Link(stream, session)
 
 

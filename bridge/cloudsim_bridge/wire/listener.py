@@ -12,8 +12,11 @@ import grpc
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.v1 import agent_pb2 as pb
 
+DROPPED = "the simulator has ended or dropped its connection"
+
 _OPTIONS = [
-    ("grpc.max_receive_message_length", -1),
+    # A step's observations at their limit, with room for its logs.
+    ("grpc.max_receive_message_length", pb.LIMIT_MESSAGE_BYTES + (1 << 29)),
     ("grpc.max_send_message_length", -1),
     # A second server on the port must fail, not share its clients.
     ("grpc.so_reuseport", 0),
@@ -30,14 +33,17 @@ class Stream:
 
     _incoming: Iterator[pb.SimulatorMessage]
     _send: Callable[[pb.AgentMessage | None], None]
-    cleanups: list[Callable[[], Any]] = field(default_factory=list)
+    is_active: Callable[[], bool]
+    """False once the simulator has gone. Any thread may ask."""
+    cleanups: list[Callable[[BaseException | None], Any]] = field(default_factory=list)
+    """Called on closing, with the error that was its cause."""
     closed: bool = False
 
     def receive(self) -> pb.SimulatorMessage:
         try:
             return next(self._incoming)
         except (StopIteration, grpc.RpcError):
-            raise BridgeError("the simulator has ended or dropped its connection") from None
+            raise BridgeError(DROPPED) from None
 
     def exchange(self, message: pb.AgentMessage) -> pb.SimulatorMessage:
         if self.closed:
@@ -45,9 +51,9 @@ class Stream:
         try:
             self._send(message)
             return self.receive()
-        except BaseException:
+        except BaseException as error:
             # After an interrupt the answer would be taken for that of the next message.
-            self.close()
+            self.close(error)
             raise
 
     def close(self, error: BaseException | None = None) -> None:
@@ -60,7 +66,7 @@ class Stream:
             self._send(pb.AgentMessage(error=pb.Error(message=text)))
         self._send(None)
         for cleanup in self.cleanups:
-            cleanup()
+            cleanup(error)
 
 
 class Listener:
@@ -74,7 +80,7 @@ class Listener:
 
         def session(incoming: Any, context: grpc.ServicerContext, send: Any) -> None:
             self._admit(context)
-            self._streams.put(Stream(incoming, send))
+            self._streams.put(Stream(incoming, send, context.is_active))
 
         # gRPC then passes a send function, so a step needs no thread of the server's pool.
         session.experimental_non_blocking = True  # type: ignore[attr-defined]

@@ -60,6 +60,7 @@ class Simulator:
         self.problem, self.envs = problem, envs
         self._logs, self._on_log = logs, on_log
         self._link = link or connect()
+        self.is_connected = self._link.stream.is_active
         try:
             self.versions = self._greet()
             specs = self._ask(pb.AgentMessage(setup=setup(problem, observe, action, envs))).specs
@@ -118,9 +119,8 @@ class Simulator:
         message = pb.AgentMessage()
         message.step.action = action
         message.step.SetInParent()
-        for env, seed in resets.items() if resets else ():
-            workload = pack(self.problem.workload(seed))
-            message.step.resets.add(env=env, workload=workload, logs=self._logs)
+        if resets:
+            self._add_resets(message.step, resets)
         outcome = self._ask(message).outcome
         self._steps, self._thinking_s = self._steps + bool(action), thinking_s
         # Timing starts after the first decision, in which an agent may load or compile its code.
@@ -144,6 +144,18 @@ class Simulator:
         )
         self._answered_at_s = time.perf_counter()
         return result
+
+    def _add_resets(self, step: pb.Step, resets: Mapping[int, int]) -> None:
+        for env, seed in resets.items():
+            workload = self.problem.workload(seed)
+            # Workloads are alike in size, so the first tells whether the others are worth drawing.
+            total_bytes = len(resets) * sum(values.nbytes for values in workload.values())
+            if total_bytes > pb.LIMIT_MESSAGE_BYTES:
+                raise BridgeError(
+                    f"{len(resets):,} workloads would take {total_bytes:,} bytes, past the limit "
+                    f"of {pb.LIMIT_MESSAGE_BYTES:,}; use fewer environments or shorter episodes"
+                )
+            step.resets.add(env=env, workload=pack(workload), logs=self._logs)
 
     def _summary(self, ending: pb.Ending) -> dict[str, Any]:
         steps, thinking_s = self._began[ending.env]

@@ -12,11 +12,9 @@ from cloudsim_agents.dispatch.lars.model import LocalModel, Quantization
 from cloudsim_agents.dispatch.lars.prompts import Style
 from cloudsim_agents.dispatch.lars.scheduler import Scheduler
 from cloudsim_agents.dispatch.offers import OBSERVES
-from cloudsim_bridge import Agent, Context, Observation, atomic_write
+from cloudsim_bridge import Agent, Context, Observation, atomic_write, storage
 
 Mode = Literal["fast", "explain"]
-
-REASONING_LOG = "reasoning.jsonl"
 
 
 class LanguageAgent(Agent):
@@ -45,7 +43,7 @@ class LanguageAgent(Agent):
 
     def finish(self) -> dict[str, Any]:
         if self._lines and self._context.out:
-            with atomic_write(self._context.out / REASONING_LOG) as file:
+            with atomic_write(self._context.out / storage.REASONING_LOG) as file:
                 file.write("".join(self._lines).encode())
         return self._scheduler.take_counts()
 

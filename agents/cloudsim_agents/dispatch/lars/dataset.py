@@ -15,7 +15,7 @@ from cloudsim_agents.dispatch.lars.speaker import Reply
 from cloudsim_agents.dispatch.offers import OBSERVES, Offers
 from cloudsim_agents.dispatch.rules import find_rule
 from cloudsim_agents.learning.episodes import Episodes
-from cloudsim_bridge import BridgeError, Problem, atomic_write
+from cloudsim_bridge import BridgeError, Problem, atomic_write, storage
 
 FORMAT_VERSION = 1
 
@@ -78,11 +78,7 @@ def write(path: Path, samples: list[Sample], facts: Mapping[str, Any]) -> None:
 def read(path: Path) -> tuple[list[Sample], dict[str, Any]]:
     try:
         facts, *rows = (json.loads(line) for line in path.read_bytes().splitlines() if line.strip())
-        if facts["format_version"] != FORMAT_VERSION:
-            raise BridgeError(
-                f"{path} has format version {facts['format_version']}; this release reads "
-                f"version {FORMAT_VERSION}"
-            )
+        storage.require_version(path, facts["format_version"], FORMAT_VERSION)
         if len(rows) != facts["samples"]:
             raise BridgeError(f"{path} has {len(rows)} samples, but says {facts['samples']}")
         prompts = [Prompt(row["fixed"], row["situation"], tuple(row["names"])) for row in rows]

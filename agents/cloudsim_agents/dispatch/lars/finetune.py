@@ -16,10 +16,11 @@ from cloudsim_agents.dispatch.lars import adapter
 from cloudsim_agents.dispatch.lars.dataset import Sample
 from cloudsim_agents.dispatch.lars.model import Encoded, LocalModel
 from cloudsim_agents.dispatch.lars.prompts import CHOICE, REASONING
-from cloudsim_agents.learning import checkpoint, resume
+from cloudsim_agents.learning import resume
 from cloudsim_agents.learning.descent import descend
-from cloudsim_agents.learning.training import Count, Rate, Share, write_curve
-from cloudsim_bridge import BridgeError, settings
+from cloudsim_agents.learning.training import write_curve
+from cloudsim_bridge import BridgeError, settings, storage
+from cloudsim_bridge.bounds import Count, Positive, Share
 
 _SAVE_EVERY_S = 120
 _WARM_UP_SHARE = 0.03
@@ -37,7 +38,7 @@ class Finetuning:
     epochs: Count
     batch_size: Count
     micro_batch_size: Count
-    learning_rate: Rate
+    learning_rate: Positive
     anneal: bool
     validation_share: Annotated[float, Field(gt=0, lt=1)]
     reasoning_share: Share
@@ -85,7 +86,7 @@ class Finetuning:
                 )
                 saved_s, losses = time.monotonic(), []
         figures = {"samples": seen, "validation_loss": self._validate(model, examples[:held], rng)}
-        adapter.save(folder / checkpoint.BEST, model, self.lora, {**facts, **figures})
+        adapter.save(folder / storage.BEST_CHECKPOINT, model, self.lora, {**facts, **figures})
 
     def _example(self, model: LocalModel, sample: Sample, rng: np.random.Generator) -> _Example:
         if rng.random() < self.reasoning_share:

@@ -1,13 +1,12 @@
 """The four stages of LarS. Each skips what it has done, so any can stop and go on."""
 
-import copy
 import json
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import torch
-from omegaconf import DictConfig, OmegaConf, open_dict
+from omegaconf import DictConfig, OmegaConf
 
 from cloudsim_agents.dispatch.dqn.learner import DqnRecipe
 from cloudsim_agents.dispatch.dqn.networks import SharedQ
@@ -20,8 +19,17 @@ from cloudsim_agents.dispatch.lars.finetune import Finetuning, snapshot
 from cloudsim_agents.dispatch.lars.model import LocalModel, Quantization
 from cloudsim_agents.dispatch.lars.prompts import Style
 from cloudsim_agents.learning import checkpoint
-from cloudsim_agents.learning.training import Count
-from cloudsim_bridge import BridgeError, Problem, atomic_write, checked, make_problem, settings
+from cloudsim_bridge import (
+    BridgeError,
+    Problem,
+    changed,
+    checked,
+    make_problem,
+    settings,
+    storage,
+    write_json,
+)
+from cloudsim_bridge.bounds import Count
 
 Stage = Literal["dqn", "dataset", "finetune", "evaluate"]
 Fleet = tuple[int, int]
@@ -75,7 +83,7 @@ class LarsRecipe:
             torch.set_num_threads(self.threads)
         if "dataset" in self.stages and not self.dataset:
             self._collect(config, folder)
-        if "finetune" in self.stages and not (folder / checkpoint.BEST).exists():
+        if "finetune" in self.stages and not (folder / storage.BEST_CHECKPOINT).exists():
             self._finetune(config, folder)
         return self._evaluate(config, folder) if "evaluate" in self.stages else {}
 
@@ -141,7 +149,7 @@ class LarsRecipe:
 
     def _evaluate(self, config: DictConfig, folder: Path) -> dict[str, Any]:
         best, sizes, vms = (
-            _made(folder / checkpoint.BEST, "finetune"),
+            _made(folder / storage.BEST_CHECKPOINT, "finetune"),
             self.evaluate,
             config.scenario.vms,
         )
@@ -174,8 +182,7 @@ class LarsRecipe:
             problem = _problem(config, fleet, -(-jobs // sizes.seeds), None, split="test")
             case = {"samples": samples, "mode": mode, "vms": fleet}
             results.append(case | measure(scheduler, problem, sizes.seeds, mode == "explain"))
-            with atomic_write(folder / _EVALUATION) as file:
-                file.write(json.dumps(results, indent=2).encode())
+            write_json(folder / _EVALUATION, results)
         shown = ("teacher", "agreement_rate", "samples", "validation_loss")
         headline = {name: value for name, value in results[0].items() if name != "by_seed"}
         return headline | {name: facts[name] for name in shown}
@@ -184,11 +191,9 @@ class LarsRecipe:
 def _problem(
     config: DictConfig, vms: int, jobs: int, cpu_vms: int | None, split: str | None = None
 ) -> Problem:
-    changed = copy.deepcopy(config)
-    with open_dict(changed):
-        changed.scenario.update(vms=vms, jobs=jobs, cpu_vms=cpu_vms)
-        changed.trace.split = split or config.trace.split
-    return make_problem(changed)
+    scenario = {"vms": vms, "jobs": jobs, "cpu_vms": cpu_vms}
+    trace = {"split": split or config.trace.split}
+    return make_problem(changed(config, scenario=scenario, trace=trace))
 
 
 def _judge_folder(folder: Path, fleet: Fleet) -> Path:

@@ -40,7 +40,9 @@ class Actor(nn.Module):
     def situation(self, board: Board, embeddings: Tensor) -> Situation:
         device, home = embeddings.device, board.home.astype(np.float32)
         shares = home.transpose(0, 2, 1) / np.maximum(board.holds[..., COUNT, None], 1)
-        vms = self.own(torch.cat([embeddings, torch.as_tensor(board.vm_features, device=device)], -1))
+        vms = self.own(
+            torch.cat([embeddings, torch.as_tensor(board.vm_features, device=device)], -1)
+        )
         residents = torch.as_tensor(shares, device=device).bmm(vms.relu())
         features = torch.as_tensor(board.host_features, device=device)
         hosts = self.host(torch.cat([features, residents], -1))
@@ -79,4 +81,6 @@ class Actor(nn.Module):
         first += situation.vms.flatten(0, 1).index_select(0, of_vm)
         first += situation.targets.flatten(0, 1).index_select(0, of_host)
         scores = self.score(self.hidden(first.relu_()).relu_())[:, 0]
-        return scores.new_full((allowed.size,), MASKED).scatter(0, where, scores).view(allowed.shape)
+        return (
+            scores.new_full((allowed.size,), MASKED).scatter(0, where, scores).view(allowed.shape)
+        )

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 
 from cloudsim_agents.learning.replay import Replay
-from cloudsim_agents.learning.training import Count, Rate
 from cloudsim_agents.placement.neural.policy import Judgement
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
 from cloudsim_agents.placement.neural.rollouts import Explorer
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_bridge import settings
+from cloudsim_bridge.bounds import Count, Positive
 
 
 @settings
@@ -20,7 +20,7 @@ class DdqnRecipe(PlacementRecipe):
     batch_size: Count
     updates_per_round: Count
     target_every_rounds: Count
-    value_per_logit: Rate
+    value_per_logit: Positive
 
     def reinforcement(self, trainee: Trainee) -> "Ddqn":
         return Ddqn(self, trainee)
@@ -45,7 +45,10 @@ class Ddqn:
         played = {"state": states[:-1], "hosts": rollout.hosts, "after": states[1:]}
         played["rewards"] = rollout.rewards.numpy(force=True)
         self._replay.add(
-            **{name: each.reshape(-1, self._copies, *each.shape[2:]) for name, each in played.items()}
+            **{
+                name: each.reshape(-1, self._copies, *each.shape[2:])
+                for name, each in played.items()
+            }
         )
         losses = [self._update(progress) for _ in range(self._recipe.updates_per_round)]
         self._rounds += 1

@@ -41,7 +41,9 @@ def describe_vms(
             for place in range(candidates):
                 host = hosts[env, place]
                 movable = vm.live > vm.migrating
-                reachable[env, index, place] = movable & valid[env, place] & (vm.cores <= host.cores)
+                reachable[env, index, place] = (
+                    movable & valid[env, place] & (vm.cores <= host.cores)
+                )
                 if vm.host == host.number:
                     home[env, index, place] = True
                     _add(holds[env, place], own)

@@ -8,10 +8,10 @@ import torch
 from cloudsim_agents.learning.descent import descend
 from cloudsim_agents.learning.episodes import Episodes
 from cloudsim_agents.learning.replay import Replay
-from cloudsim_agents.learning.training import Count, Rate, Share
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_agents.placement.planner.agent import Planner
 from cloudsim_bridge import Context, checked, settings
+from cloudsim_bridge.bounds import Count, Positive, Share
 
 
 @settings
@@ -21,9 +21,9 @@ class Imitating:
     replay_size: Count
     batch_size: Count
     updates_per_step: Count
-    learning_rate: Rate
+    learning_rate: Positive
     embedding_rate_share: Share
-    move_weight: Rate
+    move_weight: Positive
 
 
 class Imitation:

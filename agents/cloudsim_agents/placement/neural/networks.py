@@ -47,7 +47,9 @@ class Attention(nn.Module):
     def forward(self, queries: Tensor, keys: Tensor, present: np.ndarray) -> Tensor:
         envs, count, _ = keys.shape
         query = self.query(queries).view(envs, queries.shape[1], self.heads, -1).transpose(1, 2)
-        key, value = self.key_value(keys).view(envs, count, 2, self.heads, -1).permute(2, 0, 3, 1, 4)
+        key, value = (
+            self.key_value(keys).view(envs, count, 2, self.heads, -1).permute(2, 0, 3, 1, 4)
+        )
         bias = None
         if not present.all():
             bias = torch.as_tensor(~present[:, None, None] * -1e4).to(keys)
@@ -113,11 +115,21 @@ class R2n2(MatrixPolicy):
     """A convolution, and then residual recurrent layers over the state's history (section 3-5)."""
 
     def __init__(
-        self, hosts: int, width: int, actor_width: int, memory: int, intervals_a_step: int, layers: int
+        self,
+        hosts: int,
+        width: int,
+        actor_width: int,
+        memory: int,
+        intervals_a_step: int,
+        layers: int,
     ) -> None:
         super().__init__(
-            hosts=hosts, width=width, actor_width=actor_width, memory=memory,
-            intervals_a_step=intervals_a_step, layers=layers
+            hosts=hosts,
+            width=width,
+            actor_width=actor_width,
+            memory=memory,
+            intervals_a_step=intervals_a_step,
+            layers=layers,
         )
         self.cnn = AcrossVms(hosts + SPATIAL_COLUMNS, width)
         self.context = nn.Linear(width, memory)

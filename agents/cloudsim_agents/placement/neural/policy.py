@@ -126,6 +126,10 @@ class MatrixPolicy(PlacementPolicy):
         (board, *_), scores, *_, slots = self.choose(observation, scenario)
         weights = np.exp(scores - scores.max(-1, keepdims=True))
         matrix = np.zeros((len(scores), slots, len(scenario.hosts)), np.float32)
-        where = (np.arange(len(scores))[:, None, None], board.slots[..., None], board.hosts[:, None])
+        where = (
+            np.arange(len(scores))[:, None, None],
+            board.slots[..., None],
+            board.hosts[:, None],
+        )
         matrix[where] = weights / weights.sum(-1, keepdims=True)  # equation 9
         return matrix

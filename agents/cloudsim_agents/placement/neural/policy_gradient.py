@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from cloudsim_agents.learning.training import Count, Rate, Share
 from cloudsim_agents.placement.neural.policy import Judgement, PlacementPolicy
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
 from cloudsim_agents.placement.neural.rollouts import Explorer, advantages
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_bridge import settings
+from cloudsim_bridge.bounds import Count, Positive, Share
 
 _EVERY_ENV = slice(None)
 
@@ -24,7 +24,7 @@ class PpoRecipe(PlacementRecipe):
     batch_size: Count
     epochs: Count
     trace: Share
-    ratio_clip: Rate
+    ratio_clip: Positive
 
     def reinforcement(self, trainee: Trainee) -> "Ppo":
         return Ppo(self, trainee)

@@ -7,12 +7,13 @@ import numpy as np
 import torch
 
 from cloudsim_agents.learning.descent import descend
-from cloudsim_agents.learning.training import Rate, Recipe, Share
+from cloudsim_agents.learning.training import Recipe
 from cloudsim_agents.placement.neural.imitation import Imitating, Imitation
 from cloudsim_agents.placement.neural.policy import PlacementPolicy
 from cloudsim_agents.placement.neural.rollouts import Exploring
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_bridge import BridgeError, Problem, settings
+from cloudsim_bridge.bounds import Positive, Share
 
 
 @settings
@@ -22,7 +23,7 @@ class PlacementRecipe(Recipe):
     warm_start_share: Share
     imitation: Imitating
     exploration: Exploring
-    learning_rate: Rate
+    learning_rate: Positive
     embedding_rate_share: Share
     anneal: bool
 

@@ -7,9 +7,9 @@ import torch
 from pydantic import Field
 
 from cloudsim_agents.learning.episodes import Episodes
-from cloudsim_agents.learning.training import Count, Rate
 from cloudsim_agents.placement.neural.policy import Choice, Judgement, PlacementPolicy
 from cloudsim_bridge import Problem, settings
+from cloudsim_bridge.bounds import Count, Positive
 
 _REWARD_SCALE = 10
 """A difference of a tenth in the reward is a large one."""
@@ -20,7 +20,7 @@ class Exploring:
     envs: Count
     copies: Count
     steps: Count
-    temperature: Rate
+    temperature: Positive
     discount: Annotated[float, Field(ge=0, lt=1)]
 
     def __post_init__(self) -> None:
