@@ -15,8 +15,8 @@ import stepping
 PARTS = {
     part.__name__: part
     for part in (
-        *(stepping.placement, stepping.dispatch, stepping.large_placement),
-        *(commands.runs, commands.sweeps, readers.readers, endurance.endurance),
+        *(stepping.placement, stepping.dispatch, stepping.large_placement, stepping.scaling),
+        *(commands.runs, commands.sweeps, readers.bitbrains, readers.readers, endurance.endurance),
         *(deciding.decisions, deciding.learners, deciding.language_model),
     )
 }

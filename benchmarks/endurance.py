@@ -6,7 +6,7 @@ import numpy as np
 import psutil
 
 from cloudsim_bridge import Simulator, compose, make_problem
-from stepping import java
+from stepping import live_heap_mb
 from timing import table
 
 
@@ -44,8 +44,4 @@ def _play(overrides: list[str], episodes: int) -> list[str]:
 
 
 def _megabytes() -> tuple[float, float]:
-    runtime = java().Runtime.getRuntime()
-    runtime.gc()
-    return (
-        runtime.totalMemory() - runtime.freeMemory()
-    ) / 1e6, psutil.Process().memory_info().rss / 1e6
+    return live_heap_mb(), psutil.Process().memory_info().rss / 1e6

@@ -11,21 +11,32 @@ import pandas as pd
 import polars as pl
 
 from cloudsim_bridge import compose, make_problem
-from timing import table, timed
+from cloudsim_bridge.traces.published import HEADER
+from timing import race, table, timed
 
-_BITBRAINS_HEADER = (
-    "Timestamp [ms];\tCPU cores;\tCPU capacity provisioned [MHZ];\tCPU usage [MHZ];\t"
-    "CPU usage [%];\tMemory capacity provisioned [KB];\tMemory usage [KB];\t"
-    "Disk read throughput [KB/s];\t"
-    "Disk write throughput [KB/s];\tNetwork received throughput [KB/s];\t"
-    "Network transmitted throughput [KB/s]\n"
-)
+
+def bitbrains() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        _bitbrains(path := Path(scratch, "trace"), np.random.default_rng(0))
+        load = timed(partial(make_problem, compose(["trace=bitbrains", f"trace.path={path}"])))
+
+        def cold() -> float:
+            os.environ["CLOUDSIM_BRIDGE_CACHE"] = tempfile.mkdtemp(dir=scratch)
+            return load()
+
+        def pandas() -> float:
+            return sum(timed(partial(pd.read_csv, file, sep=";"))() for file in path.iterdir())
+
+        trials = {"a pandas `read_csv` loop": pandas, "ours, cold": cold, "ours, cached": load}
+        seconds = race(trials, rounds=3, warm_up_s=0)
+    first_s = next(iter(seconds.values()))
+    rows = [(name, f"{each:.2f}", f"{first_s / each:.1f}×") for name, each in seconds.items()]
+    table("Bitbrains, 1,250 files and 11 million rows", ("", "s", "ratio"), rows)
 
 
 def readers() -> None:
     rng = np.random.default_rng(0)
     cases: dict[str, tuple[str, Callable[[Path, np.random.Generator], None]]] = {
-        "bitbrains, 1,250 files and 11 million rows": ("trace=bitbrains", _bitbrains),
         "planetlab, 1,052 files": ("trace=planetlab", _planetlab),
         "table, 2 million rows of CSV": ("trace=table", _load_table),
         "table, a million jobs": ("scenario=lars trace=table", _job_table),
@@ -38,11 +49,6 @@ def readers() -> None:
             write(path := Path(scratch, "trace"), rng)
             load = timed(partial(make_problem, compose([*overrides.split(), f"trace.path={path}"])))
             rows.append((name, f"{load():.2f}", f"{load():.2f}"))
-            if write is _bitbrains:
-                loop_s = sum(
-                    timed(partial(pd.read_csv, file, sep=";"))() for file in path.iterdir()
-                )
-                rows.append(("the same files in a pandas `read_csv` loop", f"{loop_s:.2f}", ""))
     table("Trace readers", ("", "cold, s", "again, s"), rows)
 
 
@@ -50,10 +56,11 @@ def _bitbrains(path: Path, rng: np.random.Generator, rows: int = 8800) -> None:
     values = rng.random((rows, 11)) * [0, 0, 0, 3000, 100, 0, 2e6, 0, 9, 0, 9]
     values += [0, 1, 2925.999538, 0, 0, 2097152, 0, 0, 0, 0, 0]
     lines = (
-        f"{1376314846 + 300 * i};\t" + ";\t".join(map(str, row[1:])) + "\n"
+        # As in most real files, an interval now and then has no row.
+        f"{1376314846 + 300 * (i + i // 1000)};\t" + ";\t".join(map(str, row[1:])) + "\n"
         for i, row in enumerate(values)
     )
-    text = _BITBRAINS_HEADER + "".join(lines)
+    text = HEADER + "\n" + "".join(lines)
     path.mkdir()
     for vm in range(1250):
         (path / f"{vm}.csv").write_text(text)

@@ -15,10 +15,11 @@ from cloudsim_bridge.wire.jvm import LOOPBACK, shared_jvm
 from cloudsim_bridge.wire.listener import Listener
 from cloudsim_bridge.wire.simulator import setup
 from cloudsim_bridge.wire.tensors import pack
-from timing import Trial, race, rates, timed
+from timing import Trial, race, rates, table, timed
 
 _CLASSES = Path(__file__).parents[1] / "java/build/classes/java/bench"
 _SEED = 7
+_TABLES = ("vms", "hosts")
 _MOVES_PER_100_VMS = 15
 
 
@@ -59,18 +60,43 @@ def large_placement() -> None:
     overrides = ["scenario.hosts=1000", "scenario.intervals=48"]
     problem = make_problem(compose(overrides))
     actions, migrations = _record(problem, "hosts")
-    with Simulator(problem, ("vms", "hosts"), "hosts") as simulator:
-
-        def ours() -> None:
-            simulator.reset([_SEED])
-            for action in actions:
-                simulator.step_one(action)
-
+    with Simulator(problem, _TABLES, "hosts") as simulator:
         stock = {"stock CloudSim Plus in process": _stock_placement(problem)}
-        seconds = race(stock | {"tables out, host numbers back": timed(ours, problem.steps)}, 3)
+        seconds = race(stock | {"tables out, host numbers back": _replay(simulator, actions)}, 3)
     rates(
         f"Placement, 1,000 × 1,000, {migrations:.0f} migrations an interval", "intervals", seconds
     )
+
+
+def scaling() -> None:
+    trials, heaps_mb = {}, {}
+    with ExitStack() as stack:
+        for hosts in (100, 1000, 10_000):
+            problem = make_problem(compose([f"scenario.hosts={hosts}", "scenario.intervals=24"]))
+            actions, before_mb = _record(problem, "hosts")[0], live_heap_mb()
+            simulator = stack.enter_context(Simulator(problem, _TABLES, "hosts"))
+            trial = trials[f"{hosts:,}"] = _replay(simulator, actions)
+            trial()
+            heaps_mb[f"{hosts:,}"] = live_heap_mb() - before_mb
+        seconds = race(trials, warm_up_s=2)
+    rows = [(size, f"{1e3 * each:.2f}", f"{heaps_mb[size]:.1f}") for size, each in seconds.items()]
+    header = ("hosts and VMs", "ms an interval", "live JVM heap, MB")
+    table("Placement with the tables and host numbers", header, rows)
+
+
+def live_heap_mb() -> float:
+    runtime = java().Runtime.getRuntime()
+    runtime.gc()
+    return (runtime.totalMemory() - runtime.freeMemory()) / 1e6
+
+
+def _replay(simulator: Simulator, actions: Sequence[np.ndarray]) -> Trial:
+    def episode() -> None:
+        simulator.reset([_SEED])
+        for action in actions:
+            simulator.step_one(action)
+
+    return timed(episode, len(actions))
 
 
 def _stock_placement(problem: Problem) -> Trial:
@@ -102,11 +128,6 @@ def _ours(
     single = stack.enter_context(closing(gymnasium.make(identifier)))
     state = simulator.observations["state"]
 
-    def whole() -> None:
-        simulator.reset([_SEED])
-        for action in actions:
-            simulator.step_one(action)
-
     def through(env: Any, seed: Any, batches: Sequence[np.ndarray]) -> None:
         env.reset(seed=seed)
         for action in batches:
@@ -124,7 +145,7 @@ def _ours(
         "(c) bare gRPC stream, same payload": stack.enter_context(
             _bare(payloads, 4 * int(np.prod(state.shape)))
         ),
-        "(d) whole product": timed(whole, len(actions)),
+        "(d) whole product": _replay(simulator, actions),
         "Gymnasium, with masks": timed(lambda: through(single, _SEED, actions), len(actions)),
     }
     for size in vector_sizes:

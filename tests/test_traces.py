@@ -8,14 +8,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
 from cloudsim_bridge import BridgeError
+from cloudsim_bridge.traces import published
+from cloudsim_bridge.traces.bitbrains import _COLUMNS as BITBRAINS_COLUMNS
 from cloudsim_bridge.traces.bitbrains import Bitbrains
 from cloudsim_bridge.traces.job_trace import JobLoad
 from cloudsim_bridge.traces.planetlab import PlanetLab
+from cloudsim_bridge.traces.sheet import Sheet
 from cloudsim_bridge.traces.swf import Swf
 from cloudsim_bridge.traces.synthetic import Synthetic
 from cloudsim_bridge.traces.table import Table
@@ -324,6 +327,31 @@ def test_mangled_files_give_sound_values_or_a_message(load, jobs, workload):
         except BridgeError:
             continue
         assert 0 <= np.nanmin(values) <= np.nanmax(values) < np.inf
+
+
+PUBLISHED = (
+    "1376314846;\t4;\t11703.99824;\t10912.027692426667;\t93.23333333333333;\t6.7108864E7;\t"
+    "6129274.4;\t0.13333333333333333;\t15981.6;\t0.0;\t2.1333333333333333\r\n"
+    "1376315146;\t0;\t0.0;\t0.0;\t6.666666666666667E-4;\t0.0;\t0.0;\t0.0;\t0.0;\t0.0;\t0.0\n"
+)
+
+
+@settings(max_examples=400)
+@given(
+    mangled(PUBLISHED)
+    | st.floats(0, 1e30).map(
+        lambda x: PUBLISHED.replace("6129274.4", repr(x).upper().replace("+", "")).encode()
+    )
+)
+@example(PUBLISHED.encode())
+def test_the_fast_path_agrees_with_the_table_reader_or_leaves_the_file_to_it(rows):
+    data = published.HEADER.encode() + b"\n" + rows
+    fast = published.columns(data)
+    assert fast is not None or rows != PUBLISHED.encode()
+    if fast is not None:
+        sheet = Sheet.read("1.csv", data, BITBRAINS_COLUMNS, {})
+        plain = [sheet.numbers(name, "a number") for name in BITBRAINS_COLUMNS]
+        np.testing.assert_allclose(fast, plain, rtol=5e-16)
 
 
 def test_the_real_traces_load():

@@ -38,7 +38,8 @@ def load(folder: Path) -> Resumed:
     resumed = Resumed({}, {}, facts)
     for key, value in tensors.items():
         owner, name = key.split("/")
-        (resumed.weights if owner == "weights" else resumed.moments.setdefault(int(owner), {}))[
-            name
-        ] = value
+        if owner == "weights":
+            resumed.weights[name] = value
+        else:
+            resumed.moments.setdefault(int(owner), {})[name] = value
     return resumed

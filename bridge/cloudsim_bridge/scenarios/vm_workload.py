@@ -34,7 +34,7 @@ class VmWorkload:
 
     @classmethod
     def of(cls, scenario: "PlacementScenario", traces: VmTraces) -> "VmWorkload":
-        busy = np.fmax(traces.cpu, 0).sum(axis=1) / traces.lengths >= scenario.min_mean_cpu_share
+        busy = traces.mean_cpu >= scenario.min_mean_cpu_share
         traces = traces.keep(busy, "their mean CPU is under scenario.min_mean_cpu_share")
         if scenario.arrivals is None:
             traces = _covering(scenario, traces)

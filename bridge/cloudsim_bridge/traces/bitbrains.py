@@ -1,7 +1,7 @@
 """GWA-T-12: one CSV file per VM."""
 
 import os
-from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 from threading import BoundedSemaphore
@@ -38,7 +38,7 @@ class Bitbrains:
 
 
 def _parse(path: Path, interval_s: float) -> VmTraces:
-    parsed: dict[str, Future[tuple[Samples, int]]] = {}
+    parsed: dict[str, Future[Samples]] = {}
     unparsed = BoundedSemaphore(_FILES_IN_MEMORY)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _FILES_IN_MEMORY)) as pool:
         for name, data in members(
@@ -53,21 +53,28 @@ def _parse(path: Path, interval_s: float) -> VmTraces:
             parsed[name.stem].add_done_callback(lambda _: unparsed.release())
     if not parsed:
         raise BridgeError(f"{path} holds no .csv files; expected one for each Bitbrains VM")
-    off = sum(each.result()[1] for each in parsed.values())
-    repairs = Counter({"rows repaired: a VM with no cores is off, and uses nothing": off})
-    return align({vm: each.result()[0] for vm, each in parsed.items()}, interval_s, repairs)
+    return align({vm: each.result() for vm, each in parsed.items()}, interval_s)
 
 
-def _samples(name: PurePosixPath, data: bytes) -> tuple[Samples, int]:
-    """A file's rows, and how many of them say that the VM is off."""
-    from cloudsim_bridge.traces.sheet import Sheet  # a cached trace needs no Polars
-
-    sheet = Sheet.read(str(name), data, _COLUMNS, {})
-    time_s, cores, percent, provisioned, used = (sheet.numbers(c, "a number") for c in _COLUMNS)
+def _samples(name: PurePosixPath, data: bytes) -> Samples:
+    time_s, cores, percent, provisioned, used = _columns(name, data)
     # As published they are seconds, whatever the header says; a copy may have made it true.
     time_s = np.where(time_s > LATEST_S, time_s / 1000, time_s)
     off = cores == 0
     memory = used / np.where(provisioned > 0, provisioned, np.nan)
-    return Samples(time_s, np.where(off, 0, percent / 100), np.where(off, 0, memory)), int(
-        off.sum()
-    )
+    cpu = percent / 100
+    cpu[off] = memory[off] = 0
+    samples = Samples.of(time_s, cpu, memory)
+    samples.repairs["rows repaired: a VM with no cores is off, and uses nothing"] = int(off.sum())
+    return samples
+
+
+def _columns(name: PurePosixPath, data: bytes) -> Iterable[np.ndarray]:
+    from cloudsim_bridge.traces import published  # a cached trace needs neither Numba nor Polars
+
+    if (columns := published.columns(data)) is not None:
+        return columns
+    from cloudsim_bridge.traces.sheet import Sheet
+
+    sheet = Sheet.read(str(name), data, _COLUMNS, {})
+    return [sheet.numbers(column, "a number") for column in _COLUMNS]

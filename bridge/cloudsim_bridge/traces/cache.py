@@ -13,7 +13,7 @@ from cloudsim_bridge.caches import cache_folder
 from cloudsim_bridge.traces.files import disk_files
 from cloudsim_bridge.traces.vm_traces import VmTraces
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise it when a reader gives other values for the same files."""
 
 

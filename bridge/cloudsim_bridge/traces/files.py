@@ -31,8 +31,9 @@ def disk_files(path: Path) -> list[Path]:
     """The files on disk that a trace at `path` consists of."""
     if not path.is_dir():
         return [path]
-    found = (file for file in path.rglob("*") if not _stray(file.relative_to(path).parts))
-    return sorted(file for file in found if file.is_file())
+    depth = len(path.parts)
+    found = (file for file in path.rglob("*") if not _stray(file.parts[depth:]))
+    return sorted((file for file in found if file.is_file()), key=lambda file: file.parts)
 
 
 def members(

@@ -1,6 +1,6 @@
 """PlanetLab: a folder per day, and in it a file per VM with one percentage a line."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -40,7 +40,7 @@ class PlanetLab:
         if day not in names:
             raise BridgeError(f"trace.day is {day}, but {path} has {', '.join(names)}")
         vms = {name.name: _samples(name, data) for name, data in days[day].items()}
-        traces = align(vms, interval_s, Counter())
+        traces = align(vms, interval_s)
         note = f"day {day} of {', '.join(names)}; trace.day chooses"
         return replace(traces, notes=(note, *traces.notes)) if len(names) > 1 else traces
 
@@ -57,4 +57,4 @@ def _samples(name: PurePosixPath, data: bytes) -> Samples:
         if not 0 <= percent < np.inf:
             raise BridgeError(f'{name}, line {number}: cpu is "{line:.60}"; expected a percentage')
         percents.append(percent)
-    return Samples(np.arange(len(percents)) * float(_SAMPLE_S), np.array(percents) / 100)
+    return Samples.of(np.arange(len(percents)) * float(_SAMPLE_S), np.array(percents) / 100)

@@ -78,7 +78,7 @@ class Sheet:
                 missing_columns="insert",
                 raise_if_empty=False,
             )
-            return rows.select(list(places)).collect()
+            return rows.select(list(places)).collect(engine="in-memory")
 
         try:
             frame = parse([name for name in found if name not in text])  # twice as fast

@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from cloudsim_bridge.bounds import Count
 from cloudsim_bridge.settings import settings
 from cloudsim_bridge.traces.job_trace import JobLoad
 from cloudsim_bridge.traces.vm_traces import MAX_SAMPLES, Split, VmTraces
@@ -25,8 +26,8 @@ _MIN_MEAN_CPU = 0.05
 class Synthetic:
     name: str
     split: Split
-    vms: Annotated[int, Field(ge=1)]
-    intervals: Annotated[int, Field(ge=1)]
+    vms: Count
+    intervals: Count
     seed: Annotated[int, Field(ge=0)]
 
     def __post_init__(self) -> None:

@@ -1,7 +1,6 @@
 """A user's own CSV or Parquet table, of VM load or of jobs."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -72,9 +71,11 @@ class Table:
         vms = {}
         for name, index in zip(groups["vm"], groups["index"], strict=True):
             rows = index.to_numpy()
-            vms[name] = Samples(time_s[rows], cpu[rows], None if memory is None else memory[rows])
+            vms[name] = Samples.of(
+                time_s[rows], cpu[rows], None if memory is None else memory[rows]
+            )
         _require_distinct(sheet.source, vms)
-        return align(vms, interval_s, Counter())
+        return align(vms, interval_s)
 
     def _times_s(self, sheet: "Sheet", name: str) -> np.ndarray:
         if self.time_format == "days":

@@ -1,6 +1,7 @@
 """The load of many VMs on one clock."""
 
 import hashlib
+import itertools
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -28,15 +29,19 @@ class VmTraces:
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return (~np.isnan(self.cpu)).sum(axis=1)
+        return np.array([np.count_nonzero(row >= 0) for row in self.cpu])
+
+    @property
+    def mean_cpu(self) -> np.ndarray:
+        # Row by row, as elsewhere here: a temporary of the whole would not fit the CPU's cache.
+        return np.array([np.fmax(row, 0).sum() for row in self.cpu]) / self.lengths
 
     @property
     def checksum(self) -> str:
         """Of the values, so a folder and its archive have the same."""
         digest = hashlib.sha256(repr(self.cpu.shape).encode())
-        for values in (self.cpu, self.memory):
-            if values is not None:
-                digest.update(np.fmax(values, -1).data)
+        for row in itertools.chain(self.cpu, () if self.memory is None else self.memory):
+            digest.update(np.fmax(row, -1).data)  # a NaN has many spellings
         return digest.hexdigest()
 
     def keep(self, rows: np.ndarray, why_not: str) -> "VmTraces":

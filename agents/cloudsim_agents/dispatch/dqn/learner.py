@@ -1,24 +1,22 @@
 """Trains a Q-network on dispatch (equations 15 and 16 of the LarS paper)."""
 
-from typing import Annotated
-
 import numpy as np
 import torch
-from pydantic import Field
 
 from cloudsim_agents.dispatch.dqn.networks import QNetwork, features
+from cloudsim_agents.dispatch.dqn.q_learning import QRecipe, QUpdater
 from cloudsim_agents.dispatch.offers import Offers
 from cloudsim_agents.learning.episodes import Episodes
-from cloudsim_agents.learning.q_learning import QRecipe, QUpdater
 from cloudsim_bridge import Problem, settings
+from cloudsim_bridge.bounds import NonNegative
 
 _STEPS_A_ROUND = 10
 
 
 @settings
 class DqnRecipe(QRecipe):
-    on_time_bonus: Annotated[float, Field(ge=0)]
-    penalty_per_late_s: Annotated[float, Field(ge=0)]
+    on_time_bonus: NonNegative
+    penalty_per_late_s: NonNegative
     reward_offset: float
 
     def learner(self, policy: QNetwork, problem: Problem, rng: np.random.Generator) -> "Dqn":
@@ -59,10 +57,8 @@ class Dqn:
         actions = np.where(greedy, self._policy.choose(inputs), self._rng.integers(vms, size=envs))
         rewards, _, ended = self._episodes.step(actions)
         self._look()
-        recipe, late_s = (
-            self._recipe,
-            (offers.response_s - offers.deadline_s)[np.arange(envs), actions],
-        )
+        recipe = self._recipe
+        late_s = (offers.response_s - offers.deadline_s)[np.arange(envs), actions]
         shaping = np.where(late_s > 0, -recipe.penalty_per_late_s * late_s, recipe.on_time_bonus)
         rewards = rewards + shaping - recipe.reward_offset
         # Jobs run out only because an episode must end, so its last step teaches nothing true.

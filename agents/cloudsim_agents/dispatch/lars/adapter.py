@@ -12,6 +12,7 @@ from cloudsim_agents.dispatch.lars.model import LocalModel
 from cloudsim_agents.dispatch.lars.speaker import extra
 from cloudsim_agents.learning import checkpoint
 from cloudsim_bridge import BridgeError, checked, settings
+from cloudsim_bridge.bounds import Positive
 
 KIND = "LarsAdapter"
 
@@ -19,7 +20,7 @@ KIND = "LarsAdapter"
 @settings
 class Lora:
     r: Annotated[int, Field(ge=1, le=1024)]
-    alpha: Annotated[float, Field(gt=0)]
+    alpha: Positive
     dropout: Annotated[float, Field(ge=0, lt=1)]
     modules: list[str]
 

@@ -4,7 +4,7 @@ import json
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import PositiveInt, validate_call
+from pydantic import validate_call
 
 from cloudsim_agents.dispatch.lars import adapter
 from cloudsim_agents.dispatch.lars.endpoint import Endpoint, EndpointSettings
@@ -13,6 +13,7 @@ from cloudsim_agents.dispatch.lars.prompts import Style
 from cloudsim_agents.dispatch.lars.scheduler import Scheduler
 from cloudsim_agents.dispatch.offers import OBSERVES
 from cloudsim_bridge import Agent, Context, Observation, atomic_write, storage
+from cloudsim_bridge.bounds import Count
 
 Mode = Literal["fast", "explain"]
 
@@ -60,7 +61,7 @@ def lars(
     mode: Mode,
     fallback: str,
     device: str,
-    max_tokens: PositiveInt,
+    max_tokens: Count,
 ) -> Agent:
     tuned, facts = adapter.load(checkpoint, model, device, max_tokens)
     agent = LanguageAgent(local_scheduler(tuned, mode, facts["prompt"], fallback), mode)
@@ -78,7 +79,7 @@ def llm(
     prompt: Style,
     fallback: str,
     device: str,
-    max_tokens: PositiveInt,
+    max_tokens: Count,
     openai: EndpointSettings,
 ) -> Agent:
     if source == "openai":  # an endpoint cannot score, so it always explains

@@ -13,6 +13,7 @@ from pydantic import Field
 from cloudsim_agents.dispatch.lars.prompts import Prompt
 from cloudsim_agents.dispatch.lars.speaker import Reply, extra
 from cloudsim_bridge import BridgeError, atomic_write, cache_folder, settings
+from cloudsim_bridge.bounds import Count
 
 _KEY = "OPENAI_API_KEY"
 
@@ -24,7 +25,7 @@ class EndpointSettings:
     concurrency: Annotated[int, Field(ge=1, le=256)]
     retries: Annotated[int, Field(ge=0)]
     max_requests: Annotated[int, Field(ge=0)]
-    max_tokens: Annotated[int, Field(ge=1)]
+    max_tokens: Count
 
 
 class Endpoint:
@@ -59,10 +60,7 @@ class Endpoint:
             "model": self._options.model,
             "temperature": 0,
             "max_tokens": self._options.max_tokens,
-            "messages": [
-                {"role": "system", "content": prompt.fixed},
-                {"role": "user", "content": prompt.situation},
-            ],
+            "messages": prompt.chat(),
         }
 
     def _path(self, request: dict[str, Any]) -> Path:

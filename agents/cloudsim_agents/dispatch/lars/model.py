@@ -56,12 +56,8 @@ class LocalModel:
     def encode(self, prompt: Prompt, opening: str) -> Encoded:
         """The prompt, and then the `opening` of the answer."""
         if self.tokenizer.chat_template:
-            chat = [
-                {"role": "system", "content": prompt.fixed},
-                {"role": "user", "content": prompt.situation},
-            ]
             text = self.tokenizer.apply_chat_template(
-                chat, tokenize=False, add_generation_prompt=True
+                prompt.chat(), tokenize=False, add_generation_prompt=True
             )
         else:
             text = f"{self.tokenizer.bos_token or ''}{prompt.fixed}\n{prompt.situation}\n"

@@ -148,11 +148,8 @@ class LarsRecipe:
         self.finetune.run(model, samples, folder, config.seed, facts)
 
     def _evaluate(self, config: DictConfig, folder: Path) -> dict[str, Any]:
-        best, sizes, vms = (
-            _made(folder / storage.BEST_CHECKPOINT, "finetune"),
-            self.evaluate,
-            config.scenario.vms,
-        )
+        best = _made(folder / storage.BEST_CHECKPOINT, "finetune")
+        sizes, vms = self.evaluate, config.scenario.vms
         facts = checkpoint.read(best)[1]
         snapshots = {n: snapshot(folder, n) for n in self.finetune.snapshots}
         cases: list[tuple[Path | None, Mode, int, int, int]] = [

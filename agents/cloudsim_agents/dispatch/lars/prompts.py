@@ -27,6 +27,12 @@ class Prompt:
     situation: str
     names: tuple[str, ...]
 
+    def chat(self) -> list[dict[str, str]]:
+        return [
+            {"role": "system", "content": self.fixed},
+            {"role": "user", "content": self.situation},
+        ]
+
     def choice_in(self, answer: str) -> int | None:
         """The VM of the answer's last choice, if there is such a VM."""
         named = _CHOICE.findall(answer)

@@ -1,11 +1,9 @@
 """What answers a prompt: a model in this process, or an endpoint."""
 
 import importlib
-from collections.abc import Sequence
 from types import ModuleType
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from cloudsim_agents.dispatch.lars.prompts import Prompt
 from cloudsim_bridge import BridgeError
 
 
@@ -13,11 +11,6 @@ class Reply(NamedTuple):
     text: str
     prompt_tokens: int
     completion_tokens: int
-
-
-class Speaker(Protocol):
-    def explain(self, prompts: Sequence[Prompt]) -> list[Reply]:
-        """For each prompt, reasoning and then a choice."""
 
 
 def extra(module: str) -> ModuleType:

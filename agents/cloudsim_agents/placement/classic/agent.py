@@ -10,6 +10,7 @@ from cloudsim_agents.placement.classic.selection import SELECTORS, Candidates
 from cloudsim_agents.placement.layout import NOWHERE, empty_layout
 from cloudsim_agents.placement.power import power_tables_w
 from cloudsim_bridge import Agent, Context, Observation
+from cloudsim_bridge.bounds import NonNegative
 
 
 class Consolidation(Agent):
@@ -22,9 +23,9 @@ class Consolidation(Agent):
         *,
         detector: Literal["thr", "iqr", "mad", "lr", "lrr"],
         selector: Literal["mmt", "mc", "mu", "rs"],
-        parameter: Annotated[float, Field(ge=0)],
+        parameter: NonNegative,
         min_history: Annotated[int, Field(ge=2)],
-        fallback_threshold: Annotated[float, Field(ge=0)],
+        fallback_threshold: NonNegative,
         tricube: bool,
     ) -> None:
         window = detection.REGRESSION_WINDOW if detector in ("lr", "lrr") else detection.WINDOW

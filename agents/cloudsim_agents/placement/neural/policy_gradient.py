@@ -3,18 +3,16 @@
 import copy
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from typing import Annotated
 
 import numpy as np
 import torch
-from pydantic import Field
 
 from cloudsim_agents.placement.neural.policy import Judgement, PlacementPolicy
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
 from cloudsim_agents.placement.neural.rollouts import Explorer, advantages
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_bridge import settings
-from cloudsim_bridge.bounds import Count, Positive, Share
+from cloudsim_bridge.bounds import Count, NonNegative, Positive, Share
 
 _EVERY_ENV = slice(None)
 
@@ -106,7 +104,7 @@ class Reinforce:
 class A3cRecipe(PlacementRecipe):
     workers: Count
     rollouts_per_round: Count
-    entropy_bonus: Annotated[float, Field(ge=0)]
+    entropy_bonus: NonNegative
 
     def reinforcement(self, trainee: Trainee) -> "A3c":
         return A3c(self, trainee)

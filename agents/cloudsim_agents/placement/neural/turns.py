@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from numba.extending import register_jitable
 
 from cloudsim_agents.placement.compiled import entry, inner
 from cloudsim_agents.placement.neural.board import Board
@@ -119,7 +119,7 @@ def _describe(
     pair[-2], pair[-1] = at_home, held[COUNT] - at_home < 0.5
 
 
-@njit(fastmath=True, _nrt=False)
+@register_jitable(fastmath=True, _nrt=False)  # unlike `inner`, it may reorder its sums
 def _score(
     pair: np.ndarray,
     first: np.ndarray,

@@ -10,6 +10,7 @@ from cloudsim_agents.placement.planner.cost import Prices
 from cloudsim_agents.placement.planner.forecast import Forecaster
 from cloudsim_agents.placement.planner.search import search
 from cloudsim_bridge import Agent, Context, Observation
+from cloudsim_bridge.bounds import NonNegative, Positive
 
 _ANNEALING_W = 3
 
@@ -24,9 +25,9 @@ class Planner(Agent):
         self,
         *,
         effort: Annotated[int, Field(ge=0)],
-        risk: Annotated[float, Field(ge=0)],
-        horizon: Annotated[float, Field(gt=0)],
-        move_penalty_w: Annotated[float, Field(ge=0)],
+        risk: NonNegative,
+        horizon: Positive,
+        move_penalty_w: NonNegative,
     ) -> None:
         self._effort, self._pricing = effort, (risk, horizon, move_penalty_w)
 

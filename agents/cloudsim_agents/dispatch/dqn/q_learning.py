@@ -1,4 +1,4 @@
-"""The settings and the update that every Q-learner shares."""
+"""The settings and the update of Q-learning."""
 
 import copy
 from typing import Annotated, Literal
