@@ -8,4 +8,5 @@ warm_start_share: 0.0
 exploration: {envs: 1, copies: 1, steps: 1, temperature: 1.0}
 batch_size: 1
 learning_rate: 1.0e-5
+embedding_rate_share: 1.0
 anneal: false

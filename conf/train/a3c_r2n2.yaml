@@ -9,3 +9,5 @@ exploration: {envs: 8, steps: 12}
 workers: 2
 rollouts_per_round: 4
 entropy_bonus: 0.001
+learning_rate: 0.0015
+embedding_rate_share: 0.03
