@@ -39,6 +39,9 @@ class Ranking:
     @classmethod
     def all(cls, studies: Sequence[Study], baseline: str | None) -> list["Ranking"]:
         pairs = [(study, comparison) for study in studies for comparison in study.comparisons]
+        for study in studies:
+            if study.environment not in METRICS:
+                raise BridgeError(f'there are no tables for the environment "{study.environment}"')
         known = {name: 0 for _, each in pairs for e in each.entrants for name in (e.label, e.name)}
         if baseline and baseline not in known:
             raise BridgeError(f'baseline is "{baseline}", but the runs are of {", ".join(known)}')

@@ -2,6 +2,8 @@
 
 import json
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,14 @@ from cloudsim_bridge.runs.folder import FORMAT_VERSION
 from cloudsim_bridge.storage import CONFIG, RECORD, SUMMARY, require_version
 
 _LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+_IN_CONFIG = ("scenario.name", "trace.name", "agent.name", "reward", "seed", "bound", "log_hosts")
+_IN_RECORD = (
+    "command",
+    "environment",
+    "trace_checksum",
+    "agent_checksum",
+    "versions.cloudsim-bridge",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +37,15 @@ class StoredRun:
             record = json.loads((path / RECORD).read_bytes())
             require_version(path, record["format_version"], FORMAT_VERSION)
             config = yaml.load((path / CONFIG).read_bytes(), _LOADER)
-            return cls(path, dict(config), record, json.loads((path / SUMMARY).read_bytes()))
-        except (OSError, ValueError, KeyError, TypeError, yaml.YAMLError) as error:
+            summary = dict(json.loads((path / SUMMARY).read_bytes()))
+            json.dumps(config), json.dumps(summary, allow_nan=False)  # plain and finite values
+            for values, keys in ((config, _IN_CONFIG), (record, _IN_RECORD)):
+                for key in keys:
+                    reduce(getitem, key.split("."), values)
+            return cls(path, config, record, summary)
+        except KeyError as error:
+            raise BridgeError(f"{path} is not a whole run: it lacks the key {error}") from error
+        except (OSError, ValueError, TypeError, yaml.YAMLError) as error:
             raise BridgeError(f"{path} is not a whole run: {error}") from error
 
     @property

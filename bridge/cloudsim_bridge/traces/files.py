@@ -17,7 +17,16 @@ MAX_FILE_BYTES = 4 << 30
 
 _BLOCK_BYTES = 1 << 21
 _CLUTTER = {"thumbs.db", "desktop.ini"}
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+_DAMAGE: tuple = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+)
+# zipfile raises these for a password, an unknown method or a broken name.
+_DAMAGE += (RuntimeError, ValueError)
 
 
 def existing(path: str) -> Path:

@@ -81,6 +81,8 @@ def read(path: Path) -> tuple[list[Sample], dict[str, Any]]:
         storage.require_version(path, facts["format_version"], FORMAT_VERSION)
         if len(rows) != facts["samples"]:
             raise BridgeError(f"{path} has {len(rows)} samples, but says {facts['samples']}")
+        if not all(row["vm"] in range(len(row["names"])) for row in rows):
+            raise BridgeError(f"{path} has a sample whose vm is not among its names")
         prompts = [Prompt(row["fixed"], row["situation"], tuple(row["names"])) for row in rows]
         return [Sample(p, r["text"], r["vm"]) for p, r in zip(prompts, rows, strict=True)], facts
     except (ValueError, KeyError, TypeError) as error:
