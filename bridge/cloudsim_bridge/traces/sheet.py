@@ -17,7 +17,7 @@ from cloudsim_bridge.traces.dates import readings, seconds
 Columns = Mapping[str, Sequence[str]]
 """For each column, the headers that it may have, as `_key` writes them."""
 
-_SEPARATORS = (";", "\t", ",", "|")
+_SEPARATORS = (";", ",", "|", "\t")  # a tab may be mere padding after one of the others
 _HEADER_LINES = 50
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "-"]
 _NUMBER = r"^[-+]?[\d,]*\.?\d*([eE][-+]?\d+)?$"
