@@ -11,6 +11,7 @@ import torch
 from cloudsim_agents.learning import checkpoint
 from cloudsim_agents.learning.replay import Replay
 from cloudsim_agents.placement.neural.board import vms_of_state, vms_of_table
+from cloudsim_agents.placement.neural.rollouts import Exploring
 from cloudsim_agents.placement.neural.turns import MASKED
 from cloudsim_bridge import Agent, BridgeError, Simulator, compose, evaluate, make_agent, train
 from rig import COMMAND, mean, problem, summaries, until, with_vms
@@ -208,6 +209,21 @@ def test_a_checkpoint_that_does_not_fit_is_refused(overrides, message):
     safetensors.torch.save_file({}, "newer", {"format_version": "2"})
     with pytest.raises(BridgeError, match=message):
         summaries(*overrides.split())
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [("heads=3", "a multiple of heads"), ("intervals_a_step=0", "intervals_a_step is 0")],
+)
+def test_an_impossible_network_is_refused(setting, message):
+    with pytest.raises(BridgeError, match=rf"train\.network: .*{message}"):
+        train(compose(["agent=a2drl", f"train.network.{setting}", *TINY]))
+
+
+def test_copies_are_judged_against_the_others_of_their_workload():
+    options = Exploring(envs=6, copies=3, steps=1, temperature=1, discount=0)
+    values = torch.tensor([[1.0, 2, 6, 100, 100, 100]])
+    assert options.relative(values).tolist() == [[-3, -1.5, 4.5, 0, 0, 0]]
 
 
 def test_replay_samples_in_proportion_to_priority():

@@ -18,6 +18,9 @@ class Policy(torch.nn.Module):
 
     def __init__(self, **architecture: Any) -> None:
         super().__init__()
+        for name, size in architecture.items():
+            if not isinstance(size, bool) and not (isinstance(size, int) and size >= 1):
+                raise ValueError(f"{name} is {size!r}; expected a whole number above 0")
         self.architecture = architecture
 
     @classmethod

@@ -106,7 +106,7 @@ class Recipe:
             return policy.to(find_device(self.device))
         try:
             policy = kind(**kind.sizes(problem.message), **self.network)
-        except TypeError as error:
+        except (TypeError, ValueError) as error:
             raise BridgeError(f"train.network: {error}") from error
         return policy.to(find_device(self.device))
 

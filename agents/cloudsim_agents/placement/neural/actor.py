@@ -11,6 +11,8 @@ from cloudsim_agents.placement.neural.board import Board
 from cloudsim_agents.placement.neural.features import COUNT, HOST_FEATURES, VM_FEATURES
 from cloudsim_agents.placement.neural.turns import MASKED, PAIR_FEATURES, Rules
 
+_VALUE_SCALE = 4  # keeps the first values, and their steps, near those of one host
+
 
 class Situation(NamedTuple):
     """What the network makes of a board, before any VM has chosen."""
@@ -40,9 +42,8 @@ class Actor(nn.Module):
     def situation(self, board: Board, embeddings: Tensor) -> Situation:
         device, home = embeddings.device, board.home.astype(np.float32)
         shares = home.transpose(0, 2, 1) / np.maximum(board.holds[..., COUNT, None], 1)
-        vms = self.own(
-            torch.cat([embeddings, torch.as_tensor(board.vm_features, device=device)], -1)
-        )
+        features = torch.as_tensor(board.vm_features, device=device)
+        vms = self.own(torch.cat([embeddings, features], -1))
         residents = torch.as_tensor(shares, device=device).bmm(vms.relu())
         features = torch.as_tensor(board.host_features, device=device)
         hosts = self.host(torch.cat([features, residents], -1))
@@ -53,7 +54,7 @@ class Actor(nn.Module):
     def value(self, situation: Situation) -> Tensor:
         """[envs]: a sum over the hosts that are on, as their costs are."""
         on = torch.as_tensor(situation.board.holds[..., COUNT] > 0, device=situation.vms.device)
-        return (self.critic(situation.hosts)[..., 0] * on).sum(1) / 4
+        return (self.critic(situation.hosts)[..., 0] * on).sum(1) / _VALUE_SCALE
 
     def choose(
         self, situation: Situation, rules: Rules, noise: np.ndarray
@@ -81,6 +82,5 @@ class Actor(nn.Module):
         first += situation.vms.flatten(0, 1).index_select(0, of_vm)
         first += situation.targets.flatten(0, 1).index_select(0, of_host)
         scores = self.score(self.hidden(first.relu_()).relu_())[:, 0]
-        return (
-            scores.new_full((allowed.size,), MASKED).scatter(0, where, scores).view(allowed.shape)
-        )
+        masked = scores.new_full((allowed.size,), MASKED)
+        return masked.scatter(0, where, scores).view(allowed.shape)

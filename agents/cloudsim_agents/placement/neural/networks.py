@@ -40,6 +40,8 @@ class Attention(nn.Module):
 
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
+        if width % heads:
+            raise ValueError(f"width is {width}; expected a multiple of heads, {heads}")
         self.heads = heads
         self.query, self.key_value = nn.Linear(width, width), nn.Linear(width, 2 * width)
         self.out = nn.Linear(width, width)
@@ -47,9 +49,8 @@ class Attention(nn.Module):
     def forward(self, queries: Tensor, keys: Tensor, present: np.ndarray) -> Tensor:
         envs, count, _ = keys.shape
         query = self.query(queries).view(envs, queries.shape[1], self.heads, -1).transpose(1, 2)
-        key, value = (
-            self.key_value(keys).view(envs, count, 2, self.heads, -1).permute(2, 0, 3, 1, 4)
-        )
+        both = self.key_value(keys).view(envs, count, 2, self.heads, -1)
+        key, value = both.permute(2, 0, 3, 1, 4)
         bias = None
         if not present.all():
             bias = torch.as_tensor(~present[:, None, None] * -1e4).to(keys)
