@@ -23,6 +23,8 @@ LOOPBACK = "127.0.0.1"
 
 # A small young generation keeps the footprint low; the heap grows with what stays alive.
 OPTIONS = ["-XX:+UseSerialGC", "-XX:InitialHeapSize=48m", "-XX:MaxRAMPercentage=60"]
+# With room for four times that, a large datacenter is seldom copied by the collector.
+OPTIONS += ["-XX:MinHeapFreeRatio=75", "-XX:MaxHeapFreeRatio=90"]
 # The JVM's own log lines would be taken for py4j's port.
 OPTIONS += ["-Xlog:disable"]
 
