@@ -23,11 +23,16 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     try:
         with naming(path), partial.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            sync(file)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sync(file: BinaryIO) -> None:
+    """Returns once all that was written is on the disk."""
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def write_json(path: Path, values: Any) -> None:

@@ -1,6 +1,5 @@
 """A run's folder. It is whole once it has `summary.json`, which is written last."""
 
-import os
 import platform
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -13,7 +12,7 @@ import filelock
 import yaml
 from omegaconf import DictConfig
 
-from cloudsim_bridge.atomic import atomic_write, naming, write_json
+from cloudsim_bridge.atomic import atomic_write, naming, sync, write_json
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.scenarios.problem import Problem
 from cloudsim_bridge.settings import plain
@@ -134,8 +133,7 @@ class RunFolder:
     ) -> None:
         for name, file in self._logs.items():
             with naming(self._partial(name)):
-                file.flush()
-                os.fsync(file.fileno())  # or a power cut could leave a summary beside empty logs
+                sync(file)  # or a power cut could leave a summary beside empty logs
             file.close()
             self._partial(name).replace(self.path / f"{name}.csv")
         write_json(self.path / RECORD, provenance("run", self._problem, versions, agent_checksum))

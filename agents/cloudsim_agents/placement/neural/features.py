@@ -34,7 +34,7 @@ def describe_vms(
     for env in range(envs):
         for index in range(count):
             vm = vms[env, index]
-            lasting = min(max(vm.remaining_s / interval_s / 2, 0.0), 1.0)
+            lasting = _lasting(vm.remaining_s / interval_s)
             unknown_mips = vm.mips * (vm.host < 0)
             own = (vm.demand_mips, unknown_mips, vm.ram_mb, lasting * vm.ram_mb, vm.live)
             _add(brings[env, index], own)
@@ -61,7 +61,7 @@ def describe_vms(
                 vm.mips / VM_MIPS,
                 vm.demand_mips / max(vm.mips, 1.0),
                 math.log1p(vm.ram_mb / max(vm.cores, 1.0) / 250),
-                min(max(intervals / 2, 0.0), 1.0),
+                _lasting(intervals),
                 min(intervals, 8.0) / 4,
                 new[env, 0, DEMAND] / max(used, 1) / VM_MIPS * 3,
                 new[env, 0, RAM] / max(used, 1) / VM_RAM_MB * 5,
@@ -115,6 +115,12 @@ def describe_hosts(
             sizes = (host.mips, host.mips, host.ram_mb, host.ram_mb, float(_HOST_VMS))
             _add(capacity[env, place], sizes)
     return capacity, features
+
+
+@inner
+def _lasting(intervals_left: float) -> float:
+    """The share of the next two intervals for which a VM stays."""
+    return min(max(intervals_left / 2, 0.0), 1.0)
 
 
 @inner
