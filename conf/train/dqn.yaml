@@ -19,8 +19,7 @@ anneal: true
 greedy_start: 0.5
 greedy_end: 0.97
 greedy_step: 0.0005
-# The reward ignores deadlines, and all but forgives a job that is left to wait for minutes.
-# Training, and only training, adds these two terms.
+# Training, and only training, adds these two terms to the reward. That of lars_bursty has the second.
 on_time_bonus: 1.0
-penalty_per_late_s: 1.0
+penalty_per_late_s: ${by_scenario:{lars_bursty:0.0,default:1.0}}
 reward_offset: 4.0  # taken from each training reward, to keep values near 0

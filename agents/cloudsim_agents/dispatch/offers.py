@@ -50,6 +50,15 @@ class Offers:
     @property
     def reward(self) -> np.ndarray:
         """A forecast of the simulator's reward, which a test holds to the real one."""
+        return self.gain - self.scenario.reward.penalty_per_late_s * self.late_s
+
+    @property
+    def late_s(self) -> np.ndarray:
+        return np.maximum(self.response_s - self.deadline_s, 0)
+
+    @property
+    def gain(self) -> np.ndarray:
+        """The reward before any penalty for lateness."""
         weights = self.scenario.reward
         response_s = np.maximum(self.response_s, 1e-12)  # 0 only after the last job
         if weights.equation_13:

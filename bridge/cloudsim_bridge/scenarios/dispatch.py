@@ -74,6 +74,7 @@ class Reward:
     form: Literal["predecessor", "equation_13"]
     cost_offset: Annotated[float, Field(le=100)]
     k: Positive
+    penalty_per_late_s: NonNegative = 0
 
 
 @settings
@@ -112,6 +113,7 @@ class DispatchScenario:
                 "equation_13": weights.form == "equation_13",
                 "k": weights.k,
                 "cost_offset": weights.cost_offset,
+                "penalty_per_late_s": weights.penalty_per_late_s,
             },
         )
         jobs = trace.job_trace(JobLoad(self.jobs_per_s, self.length.mean, self.base_mips))

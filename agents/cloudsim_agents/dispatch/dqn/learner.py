@@ -58,7 +58,7 @@ class Dqn:
         rewards, _, ended = self._episodes.step(actions)
         self._look()
         recipe = self._recipe
-        late_s = (offers.response_s - offers.deadline_s)[np.arange(envs), actions]
+        late_s = offers.late_s[np.arange(envs), actions]
         shaping = np.where(late_s > 0, -recipe.penalty_per_late_s * late_s, recipe.on_time_bonus)
         rewards = rewards + shaping - recipe.reward_offset
         # Jobs run out only because an episode must end, so its last step teaches nothing true.

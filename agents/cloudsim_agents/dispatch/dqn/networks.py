@@ -27,7 +27,7 @@ def features(offers: Offers) -> np.ndarray:
         5 * (vms["speed"] - 1),
         np.tanh(slack),
         np.log1p(offers.cost) * 2,
-        offers.reward / 3,
+        offers.gain / 3,
         *(np.log1p(time_s / _TIME_SCALE_S) for time_s in times),
     )
     stacked = np.empty((*vms.shape, _FEATURES), np.float32)

@@ -30,6 +30,11 @@ public final class Dispatch implements Environment<DispatchEpisode> {
   }
 
   @Override
+  public int modelVersion() {
+    return 1;
+  }
+
+  @Override
   public List<Observable<DispatchEpisode>> observables() {
     int vms = scenario.getVmsCount();
     var columns = new ArrayList<>(List.of("job_io", "job_nominal_s", "job_deadline_s"));

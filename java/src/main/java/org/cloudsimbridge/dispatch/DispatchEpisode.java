@@ -3,6 +3,7 @@ package org.cloudsimbridge.dispatch;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,8 @@ public final class DispatchEpisode implements Episode {
   /** In order of arrival, which is the order of the log. */
   private final ArrayDeque<Job> unrecorded = new ArrayDeque<>();
 
+  private final double[] responsesS; // [jobs]
+
   private int chosenVm;
   private int finished;
   private int successes;
@@ -41,6 +44,7 @@ public final class DispatchEpisode implements Episode {
   DispatchEpisode(DispatchScenario scenario, Jobs jobs, Logs logs) {
     this.scenario = scenario;
     this.jobs = jobs;
+    responsesS = new double[jobs.count()];
     log =
         logs.open("jobs", "job,arrival_s,type,length,deadline_s,vm,start_s,finish_s,cost,success");
     var broker = new PassiveBroker(simulation);
@@ -84,6 +88,11 @@ public final class DispatchEpisode implements Episode {
   public Map<String, Object> summary() {
     var summary = new LinkedHashMap<String, Object>();
     summary.put("mean_response_s", totalResponseS / finished);
+    Arrays.sort(responsesS);
+    // By nearest rank: the response that 99% of the jobs do not exceed.
+    summary.put("p99_response_s", responsesS[(int) ((99L * finished - 1) / 100)]);
+    summary.put("max_response_s", responsesS[finished - 1]);
+    summary.put("makespan_s", clockS());
     summary.put("success_rate", (double) successes / finished);
     summary.put("mean_cost", totalCost / finished);
     summary.put("jobs", finished);
@@ -106,11 +115,12 @@ public final class DispatchEpisode implements Episode {
 
   private double reward(Job job, double responseS) {
     var reward = scenario.getReward();
+    double penalty = reward.getPenaltyPerLateS() * Math.max(0, responseS - job.arrival.deadlineS());
     if (reward.getEquation13()) {
-      return (1 + Math.exp(-reward.getK() * job.cost)) * job.executionS / responseS;
+      return (1 + Math.exp(-reward.getK() * job.cost)) * job.executionS / responseS - penalty;
     }
     double nominalS = job.arrival.length() / scenario.getBaseMips();
-    return (1 + Math.exp(reward.getCostOffset() - job.cost)) * nominalS / responseS;
+    return (1 + Math.exp(reward.getCostOffset() - job.cost)) * nominalS / responseS - penalty;
   }
 
   /** Simulates up to the next arrival or, after the last, until every queue is empty. */
@@ -130,7 +140,7 @@ public final class DispatchEpisode implements Episode {
     // Not finish minus arrival, whose rounding would fail a job that takes exactly its deadline.
     double responseS = (job.getStartTime() - request.timeS()) + job.executionS;
     boolean success = responseS <= request.deadlineS();
-    finished++;
+    responsesS[finished++] = responseS;
     successes += success ? 1 : 0;
     totalResponseS += responseS;
     totalCost += job.cost;

@@ -24,6 +24,10 @@ final class Jobs {
     deadlinesS = workload.doubles("deadline_s");
   }
 
+  int count() {
+    return timesS.limit();
+  }
+
   /** The next job, or null after the last. */
   Arrival next() {
     if (!timesS.hasRemaining()) {

@@ -5,6 +5,12 @@ import org.cloudsimbridge.v1.TensorSpec;
 
 /** A scenario from which episodes start. Episodes on different threads share it. */
 public interface Environment<E extends Episode> {
+  /**
+   * Rises whenever the same scenario, workload and actions would give another reward or metric.
+   * Runs of different versions are never compared.
+   */
+  int modelVersion();
+
   /** Every tensor that an agent can ask for. */
   List<Observable<E>> observables();
 

@@ -19,18 +19,19 @@ final class Journal {
             "intervals",
             "interval,start_s,energy_j,cost,demanded_mi,unserved_mi,mean_hosts_on,migrations,"
                 + "migration_time_s,tasks_arrived,tasks_finished,tasks_late,tasks_running,"
-                + "tasks_waiting,energy_term,time_term,cost_term,sla_term,reward");
+                + "tasks_waiting,energy_term,time_term,cost_term,sla_term,reward,tasks_queued");
     migrations = logs.open("migrations", "vm,source,target,ram_mb,start_s,end_s,outcome");
     tasks =
         logs.open(
             "tasks",
-            "vm,vm_type,ram_mb,arrival_s,duration_s,due_s,start_s,finish_s,lost_s,migrations,late");
+            "vm,vm_type,ram_mb,arrival_s,duration_s,due_s,start_s,finish_s,lost_s,migrations,late,"
+                + "queue_wait_s");
     refusals = logs.open("refusals", "time_s,vm,wanted_host,given_host,reason");
     hosts = logs.open("hosts", "interval,host,on_s,load_share,overload_s,energy_j,vms,ram_used_mb");
   }
 
   /** Counts of tasks at the end of an interval. The first three are totals so far. */
-  record Census(int arrived, int finished, int late, int running, int waiting) {}
+  record Census(int arrived, int finished, int late, int running, int waiting, int queued) {}
 
   void interval(
       int index,
@@ -59,7 +60,8 @@ final class Journal {
           reward.time(),
           reward.cost(),
           reward.sla(),
-          reward.total());
+          reward.total(),
+          census.queued());
     }
     if (hosts == null) {
       return;
@@ -107,7 +109,8 @@ final class Journal {
           task.isFinished() ? task.getFinishTime() : null,
           task.lostS,
           vm.migrations,
-          task.overdue() ? 1 : 0);
+          task.overdue() ? 1 : 0,
+          vm.queueWaitS());
     }
   }
 

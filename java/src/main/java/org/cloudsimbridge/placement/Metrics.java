@@ -13,6 +13,10 @@ final class Metrics {
   private final Mean responseS = new Mean();
   private final Mean degradation = new Mean();
   private final Mean loadVariance = new Mean();
+  private final Mean queueWaitS = new Mean();
+  private double runDemandMi;
+  private double degradedMi;
+  private int queued;
   private double makespanS;
   private double idealMakespanS;
   private double reward;
@@ -53,6 +57,10 @@ final class Metrics {
     responseS.add(finishS - vm.arrival.timeS());
     makespanS = Math.max(makespanS, finishS);
     idealMakespanS = Math.max(idealMakespanS, task.releaseS + task.durationS);
+    queueWaitS.add(vm.queueWaitS());
+    queued += vm.queueWaitS() > 0 ? 1 : 0;
+    runDemandMi += vm.demandedMi;
+    degradedMi += vm.degradedMi;
     if (vm.demandedMi > 0) {
       degradation.add(vm.degradedMi / vm.demandedMi);
     }
@@ -70,8 +78,11 @@ final class Metrics {
         .forEach(host -> overload.add(host.overloadS / host.onS));
     Double slatah = overload.value();
     Double pdm = degradation.value();
+    Double slatahPooled = Mean.ratio(total.overloadS, total.hostOnS);
+    Double pdmPooled = Mean.ratio(degradedMi, runDemandMi);
+    double energyKwh = total.energyJ / J_PER_KWH;
     var summary = new LinkedHashMap<String, Object>();
-    summary.put("energy_kwh", total.energyJ / J_PER_KWH);
+    summary.put("energy_kwh", energyKwh);
     summary.put("cost", total.cost);
     summary.put("migrations", total.migrations);
     summary.put("migration_time_s", total.migrationS);
@@ -79,12 +90,17 @@ final class Metrics {
     summary.put("sla_violation_rate", violations.value());
     summary.put("slatah", slatah);
     summary.put("pdm", pdm);
-    summary.put("slav", slatah == null || pdm == null ? null : slatah * pdm);
-    summary.put("overload_time_share", Mean.ratio(total.overloadS, total.hostOnS));
+    summary.put("slav", product(slatah, pdm));
+    summary.put("esv", product(energyKwh, product(slatah, pdm)));
+    summary.put("overload_time_share", slatahPooled);
+    summary.put("pdm_pooled", pdmPooled);
+    summary.put("esv_pooled", product(energyKwh, product(slatahPooled, pdmPooled)));
     summary.put("makespan_s", finished + unfinished == 0 ? null : makespanS);
     summary.put("normalized_makespan", Mean.ratio(makespanS, idealMakespanS));
     summary.put("load_variance", loadVariance.value());
     summary.put("mean_response_s", responseS.value());
+    summary.put("queue_wait_s", queueWaitS.value());
+    summary.put("tasks_queued", queued);
     summary.put("tasks_arrived", finished + unfinished);
     summary.put("tasks_finished", finished);
     summary.put("tasks_unfinished", unfinished);
@@ -92,5 +108,9 @@ final class Metrics {
     summary.put("second_choices", secondChoices);
     summary.put("reward", reward);
     return summary;
+  }
+
+  private static Double product(Double first, Double second) {
+    return first == null || second == null ? null : first * second;
   }
 }

@@ -35,6 +35,11 @@ public final class Placement implements Environment<PlacementEpisode> {
   }
 
   @Override
+  public int modelVersion() {
+    return 2;
+  }
+
+  @Override
   public List<Observable<PlacementEpisode>> observables() {
     int slots = scenario.getSlots();
     int hosts = scenario.getHostsCount();

@@ -80,12 +80,11 @@ public final class PlacementEpisode implements Episode {
         waitThroughInterval(vm, meter);
       }
     }
-    queue.forEach(vm -> waitThroughInterval(vm, meter));
     int lateBefore = late;
     datacenter.runUntil((interval + 1) * scenario.getIntervalS());
 
     int running = 0;
-    boolean overdue = late > lateBefore || queue.stream().anyMatch(vm -> vm.task.overdue());
+    boolean overdue = late > lateBefore;
     for (var vm : slots) {
       overdue |= vm != null && vm.task.overdue();
       if (vm != null && vm.host != null) {
@@ -135,6 +134,7 @@ public final class PlacementEpisode implements Episode {
       if (slots[slot] == null) {
         slots[slot] = queue.poll();
         slots[slot].slot = slot;
+        slots[slot].task.release(scenario.getDeadlineFactor());
       }
     }
   }
@@ -157,7 +157,7 @@ public final class PlacementEpisode implements Episode {
     for (var vm : slots) {
       waiting += vm != null && vm.host == null ? 1 : 0;
     }
-    var census = new Journal.Census(arrived, finished, late, running, waiting);
+    var census = new Journal.Census(arrived, finished, late, running, waiting, queue.size());
     journal.interval(interval - 1, scenario.getIntervalS(), meter, census, lastReward, hosts);
     for (var host : hosts) {
       if (host.meter.hostOnS > 0) {
@@ -176,7 +176,10 @@ public final class PlacementEpisode implements Episode {
         journal.migration(vm.migration, "unfinished");
       }
     }
-    queue.forEach(this::record);
+    for (var vm : queue) {
+      vm.task.release(scenario.getDeadlineFactor()); // as if a slot came free now
+      record(vm);
+    }
   }
 
   private void record(TracedVm vm) {

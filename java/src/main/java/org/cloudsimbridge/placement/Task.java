@@ -10,19 +10,17 @@ import org.cloudsimplus.utilizationmodels.UtilizationModelAbstract;
 final class Task extends ExactCloudlet {
   final double durationS;
 
-  /** The first decision that follows its arrival. */
-  final double releaseS;
+  /** When its VM got a slot. Its clock starts there, since no agent can act on it before. */
+  double releaseS;
 
-  final double dueS;
+  double dueS;
 
-  /** Time spent waiting, and the part of the running time that went unserved. */
+  /** Time spent waiting for a host, and the part of the running time that went unserved. */
   double lostS;
 
-  Task(TracedVm vm, double releaseS, double deadlineFactor) {
+  Task(TracedVm vm) {
     super(vm.getId(), vm.arrival.durationS() * vm.getMips(), vm);
-    this.releaseS = releaseS;
     durationS = vm.arrival.durationS();
-    dueS = releaseS + deadlineFactor * durationS;
     // The stock trace model blends in the next sample, which would show an agent the future.
     setUtilizationModelCpu(
         new UtilizationModelAbstract() {
@@ -31,6 +29,11 @@ final class Task extends ExactCloudlet {
             return vm.getCpuPercentRequested();
           }
         });
+  }
+
+  void release(double deadlineFactor) {
+    releaseS = getSimulation().clock();
+    dueS = releaseS + deadlineFactor * durationS;
   }
 
   /** When it ends if it is fully served from now on. */

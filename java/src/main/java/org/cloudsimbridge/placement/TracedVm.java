@@ -35,6 +35,7 @@ final class TracedVm extends VmSimple {
 
   private final FcfsScheduler scheduler = new FcfsScheduler();
   private final int firstInterval;
+  private final double queuedS;
 
   /** Served over demanded MIPS, which is also the task's rate of progress. */
   private double speed = 1;
@@ -57,6 +58,7 @@ final class TracedVm extends VmSimple {
     super(arrival.id(), (long) type.getCoreMips(), type.getCores());
     this.arrival = arrival;
     firstInterval = interval;
+    queuedS = interval * scenario.getIntervalS();
     cores = type.getCores();
     capacityMips = (double) cores * type.getCoreMips();
     setBroker(broker);
@@ -65,11 +67,16 @@ final class TracedVm extends VmSimple {
     requestedMips = new MipsShare(cores, 0);
     allocatedMips = new MipsShare(cores, 0);
     demand(scenario.getNewVmDemandShare() * capacityMips);
-    task = new Task(this, interval * scenario.getIntervalS(), scenario.getDeadlineFactor());
+    task = new Task(this);
   }
 
   int ramMb() {
     return arrival.ramMb();
+  }
+
+  /** From the first decision after its arrival until it got a slot. */
+  double queueWaitS() {
+    return task.releaseS - queuedS;
   }
 
   double traceMips(int interval) {

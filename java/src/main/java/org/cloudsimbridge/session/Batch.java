@@ -93,6 +93,7 @@ public final class Batch<E extends Episode> {
     return org.cloudsimbridge.v1.Specs.newBuilder()
         .addAllObservations(observables.stream().map(Observable::spec).toList())
         .setAction(action)
+        .setModelVersion(environment.modelVersion())
         .setTimeLimited(environment.timeLimited())
         .build();
   }

@@ -6,6 +6,9 @@ import io.grpc.InsecureChannelCredentials;
 import io.grpc.TlsChannelCredentials;
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.cloudsimbridge.v1.Protocol;
 
 /**
@@ -35,8 +38,7 @@ public final class Main {
   private static Connection connect() throws IOException, InterruptedException {
     var host = setting("HOST", "127.0.0.1");
     int port = Integer.parseInt(setting("PORT", "" + Protocol.PROTOCOL_DEFAULT_PORT_VALUE));
-    var connection = Connection.open(host, port, setting("TOKEN", ""), credentials());
-    var channel = connection.channel();
+    var channel = Connection.open(host, port, "", credentials()).channel();
     for (int tries = 0; channel.getState(true) != ConnectivityState.READY; tries++) {
       if (tries % RETRIES_PER_NOTICE == 10) {
         System.out.printf("Waiting for `cloudsim-bridge serve` at %s:%d%n", host, port);
@@ -44,7 +46,20 @@ public final class Main {
       Thread.sleep(RETRY_MS);
       channel.resetConnectBackoff();
     }
-    return connection;
+    return new Connection(channel, token(host, port));
+  }
+
+  /** A server writes its token's file before it answers, so this is read once it has. */
+  private static String token(String host, int port) throws IOException {
+    var given = setting("TOKEN", "");
+    if (!given.isEmpty() || !InetAddress.getByName(host).isLoopbackAddress()) {
+      return given;
+    }
+    // Python's idea of the home folder, which follows the variable where Java's does not.
+    var variable = File.separatorChar == '/' ? "HOME" : "USERPROFILE";
+    var home = System.getenv().getOrDefault(variable, System.getProperty("user.home"));
+    var file = Path.of(home, ".cloudsim-bridge", port + ".token");
+    return Files.isReadable(file) ? Files.readString(file) : "";
   }
 
   private static ChannelCredentials credentials() throws IOException {

@@ -16,8 +16,6 @@ import org.cloudsimplus.datacenters.Datacenter;
 
 /** The simulator's end of one stream: it answers each message of the agent with one of its own. */
 public final class Session implements StreamObserver<AgentMessage> {
-  private static final String CLOUDSIM_PLUS_VERSION = "8.5.7";
-
   private final Connection connection;
   private final CompletableFuture<String> failure = new CompletableFuture<>();
   private StreamObserver<SimulatorMessage> agent;
@@ -33,8 +31,7 @@ public final class Session implements StreamObserver<AgentMessage> {
     var hello =
         Hello.newBuilder()
             .setProtocolVersion(Protocol.PROTOCOL_VERSION_VALUE)
-            .putVersions("java", Runtime.version().toString())
-            .putVersions("cloudsim_plus", CLOUDSIM_PLUS_VERSION);
+            .putAllVersions(Versions.all());
     synchronized (session) {
       session.agent = connection.stub().session(session);
       session.agent.onNext(SimulatorMessage.newBuilder().setHello(hello).build());
