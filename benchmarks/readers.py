@@ -11,14 +11,24 @@ import pandas as pd
 import polars as pl
 
 from cloudsim_bridge import compose, make_problem
-from cloudsim_bridge.traces.published import HEADER
 from timing import race, table, timed
+
+_HEADER = (
+    "Timestamp [ms];\tCPU cores;\tCPU capacity provisioned [MHZ];\tCPU usage [MHZ];\t"
+    "CPU usage [%];\tMemory capacity provisioned [KB];\tMemory usage [KB];\t"
+    "Disk read throughput [KB/s];\tDisk write throughput [KB/s];\t"
+    "Network received throughput [KB/s];\tNetwork transmitted throughput [KB/s]"
+)
 
 
 def bitbrains() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         _bitbrains(path := Path(scratch, "trace"), np.random.default_rng(0))
-        load = timed(partial(make_problem, compose(["trace=bitbrains", f"trace.path={path}"])))
+        load = timed(
+            partial(
+                make_problem, compose(["trace=bitbrains", "trace.split=all", f"trace.path={path}"])
+            )
+        )
 
         def cold() -> float:
             os.environ["CLOUDSIM_BRIDGE_CACHE"] = tempfile.mkdtemp(dir=scratch)
@@ -60,7 +70,7 @@ def _bitbrains(path: Path, rng: np.random.Generator, rows: int = 8800) -> None:
         f"{1376314846 + 300 * (i + i // 1000)};\t" + ";\t".join(map(str, row[1:])) + "\n"
         for i, row in enumerate(values)
     )
-    text = HEADER + "\n" + "".join(lines)
+    text = _HEADER + "\n" + "".join(lines)
     path.mkdir()
     for vm in range(1250):
         (path / f"{vm}.csv").write_text(text)

@@ -22,7 +22,6 @@ class GradleHook(BuildHookInterface):
         wrapper = root / ("gradlew.bat" if os.name == "nt" else "gradlew")
         subprocess.run([wrapper, "--quiet", "--no-daemon", "bundle"], cwd=root, check=True)
         if version != "editable":
-            # In a checkout the package links to conf/; a wheel gets a copy.
             build_data["force_include"][str(root / "conf")] = "cloudsim_bridge/conf"
 
 

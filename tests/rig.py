@@ -11,12 +11,30 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import psutil
 import pytest
 
 from cloudsim_bridge import Simulator, compose, evaluate, make_agent, make_problem
 
 ROOT = Path(__file__).parents[1]
 COMMAND = str(Path(sys.executable).with_name("cloudsim-bridge"))
+
+
+BITBRAINS = (
+    "Timestamp [ms];\tCPU cores;\tCPU usage [MHZ];\tCPU usage [%];\t"
+    "Memory capacity provisioned [KB];\tMemory usage [KB]\n"
+)
+
+
+def write(name, text):
+    """Returns the name."""
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return name
+
+
+def results_csv(folder, metric="reward"):
+    return pl.read_csv(Path(folder, "results.csv"), infer_schema_length=None).filter(metric=metric)
 
 
 def problem(*overrides):
@@ -64,6 +82,13 @@ def until(condition, seconds=30):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
     return value
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def with_vms(base, *vms):

@@ -1,12 +1,16 @@
 import json
+import os
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from cloudsim_bridge import BridgeError, compose, run
-from rig import COMMAND, ROOT, agent_file, cli, problem
+from cloudsim_bridge import BridgeError, compose, make_agent, run
+from cloudsim_bridge.runs.sweep import sweep
+from rig import COMMAND, ROOT, agent_file, cli, problem, write
 
 QUICK = "agent=random", "scenario.intervals=3"
 
@@ -133,3 +137,37 @@ def test_help_lists_the_choices():
 def test_decision_time_leaves_out_the_first_decision():
     body = "time.sleep(0.01 if observation['state'][:, :100].any() else 1); return np.eye(100)"
     assert 10 <= run(compose([agent_file(body), "scenario.intervals=4"]))[1]["decision_ms"] < 200
+
+
+@pytest.mark.parametrize("name", ["1e3", "007", "true", "données (2) [a=b], it's", "a,b"])
+def test_a_path_works_as_the_shell_passes_it(name):
+    write(f"in/{name}/{name}", "vm,time,cpu\na,0,50\n")
+    agent_file("return np.ones((100, 100))")
+    shutil.move("mine.py", f"in/{name}/{name}.py")
+    overrides = ["trace=table", f"trace.path=in/{name}/{name}", "scenario.intervals=2"]
+    path, _ = run(compose([f"agent=in/{name}/{name}.py", *overrides, f"out={name}"]))
+    assert path == Path(name)
+    out, jobs = sweep("run", [f"agent=random,in/{name}/{name}.py", *overrides, f"out=swept/{name}"])
+    assert out == Path("swept", name).absolute() and [job.error for job in jobs] == [None, None]
+
+
+def test_the_answer_of_tune_can_be_pasted_into_run():
+    agent = f"agent={ROOT}/examples/my_agent.py", "scenario.intervals=3"
+    done = cli("tune", *agent, "+agent.tune.headroom=[0.1,0.3]", "tune.episodes=1")
+    answer = shlex.split(done.stdout.splitlines()[-1].removeprefix("Best:"))
+    assert make_agent(compose([*agent, *answer])).headroom in (0.1, 0.3)
+
+
+@pytest.mark.parametrize("options", ["-XX:+UseG1GC", "-Xmx40m -XX:MaxHeapFreeRatio=60 -verbose:gc"])
+def test_the_users_own_java_options_hold(options):
+    done = cli("run", *QUICK, env=os.environ | {"JAVA_TOOL_OPTIONS": options})
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_package_needs_no_symbolic_link():
+    assert not [
+        path
+        for part in ("bridge", "agents")
+        for path in (ROOT / part).rglob("*")
+        if path.is_symlink()
+    ]

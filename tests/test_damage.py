@@ -18,27 +18,25 @@ from cloudsim_agents.dispatch.lars import dataset
 from cloudsim_agents.dispatch.lars.prompts import Prompt
 from cloudsim_agents.learning import checkpoint
 from cloudsim_bridge import BridgeError, compose, run
+from cloudsim_bridge.report.ranking import rankings
 from cloudsim_bridge.report.study import studies
-from cloudsim_bridge.report.tables import Ranking
 from cloudsim_bridge.runs.stored import find_runs
 from cloudsim_bridge.traces.bitbrains import Bitbrains
 from cloudsim_bridge.traces.planetlab import PlanetLab
-from cloudsim_bridge.traces.published import HEADER
 from cloudsim_bridge.traces.table import Table
+from rig import BITBRAINS
 
-ROWS = "".join(
-    f"{300 * i};\t1;\t2.0;\t2.0;\t{i}.5;\t4.0E3;\t9.0;\t0;\t0;\t0;\t0\n" for i in range(4)
-)
+ROWS = "".join(f"{300 * i};\t1;\t2.0;\t{i}.5;\t4.0E3;\t9.0\n" for i in range(4))
 
 
-def fuzz(path, read):
+def fuzz(path, read, examples=150):
     """Overwrites a few bytes of a sound file, or cuts it short."""
     sound = Path(path).read_bytes()
     read()
     places = st.randoms(use_true_random=False).map(lambda rng: rng.randrange(len(sound)))
     edits = st.tuples(places, st.sampled_from(b'\0\1\xff\x80 09-e"[{;\n'))
 
-    @settings(max_examples=150)
+    @settings(max_examples=examples)
     @given(st.lists(edits, max_size=3), st.none() | st.none() | places)
     def check(changes, cut):
         data = bytearray(sound)
@@ -68,7 +66,7 @@ def small_limit(monkeypatch):
 @pytest.mark.parametrize("kind", ["csv", "csv.gz", "zip", "gztar", "xztar"])
 def test_bitbrains(kind):
     Path("bb").mkdir()
-    data = f"{HEADER}\n{ROWS}".encode()
+    data = f"{BITBRAINS}{ROWS}".encode()
     path = f"bb/1.{kind}" if "csv" in kind else "bb/1.csv"
     Path(path).write_bytes(gzip.compress(data, mtime=0) if kind == "csv.gz" else data)
     path = path if "csv" in kind else shutil.make_archive("all", kind, "bb", "1.csv")
@@ -81,13 +79,13 @@ def test_planetlab():
     fuzz("day/vm", shares(PlanetLab(name="", path="day", split="all", day=None)))
 
 
-def test_a_parquet_file_that_is_cut_short():
+def test_a_parquet_file_that_is_damaged_or_cut_short():
     pl.DataFrame({"vm": ["a", "b"], "time": [0, 300], "cpu": [10.5, 20]}).write_parquet("t")
-    sound = Path("t").read_bytes()
-    for size in range(0, len(sound), 37):
-        Path("t").write_bytes(sound[:size])
-        with pytest.raises(BridgeError):
-            Table(name="", path="t", split="all", unit=None, time_format=None).vm_traces(300)
+    read = shares(Table(name="", path="t", split="all", unit=None, time_format=None))
+    fuzz("t", read, examples=12)
+    Path("t").write_bytes(b"PAR1" + bytes(50))
+    with pytest.raises(BridgeError, match="a damaged Parquet file"):
+        read()
 
 
 def test_a_zip_with_a_password():
@@ -121,6 +119,6 @@ def test_a_run(name):
     run(compose(["scenario=lars", "scenario.jobs=2", "out=runs/one"]))
 
     def read():
-        assert Ranking.all(studies(find_runs(Path("runs"))[0]), None)[0].tables()
+        assert rankings(studies(find_runs(Path("runs"))[0]), None)[0].tables()
 
     fuzz(f"runs/one/{name}", read)

@@ -4,7 +4,7 @@ from pytest import approx
 
 from cloudsim_agents.dispatch.offers import OBSERVES, Offers
 from cloudsim_agents.dispatch.rules import RULES
-from cloudsim_bridge import Simulator
+from cloudsim_bridge import Agent, Simulator, evaluate
 from rig import Logged, mean, problem, summaries
 
 
@@ -29,6 +29,9 @@ def test_every_job_agrees_with_the_fcfs_closed_form(vms_used):
     assert np.abs(jobs.select("start_s", "finish_s", "cost").to_numpy() - expected).max() < 1e-9
     response_s = np.array(expected)[:, 1] - work["arrival_s"]
     assert summary["mean_response_s"] == approx(response_s.mean())
+    tail = np.quantile(response_s, [0.99, 1], method="inverted_cdf")
+    assert [summary["p99_response_s"], summary["max_response_s"]] == approx(tail)
+    assert summary["makespan_s"] == approx(free_s.max())
     assert (
         summary["success_rate"]
         == jobs["success"].mean()
@@ -114,3 +117,31 @@ def test_looking_ahead_pays_in_bursts():
     assert (
         learned["reward"] > greedy["reward"] and learned["success_rate"] >= greedy["success_rate"]
     )
+
+
+class Trick(Agent):
+    observes = OBSERVES
+
+    def __init__(self, kind):
+        self.kind = kind
+
+    def start(self, context):
+        self.scenario = context.scenario
+
+    def act(self, observation):
+        offers, job = Offers.of(observation, self.scenario), observation["job"]
+        if self.kind != "starve":
+            return {"cram": 5 * int(job["io"]), "spread": int(job["id"]) % 11}[self.kind]
+        # Long jobs, and those that would be late, are left to wait on one VM.
+        best = np.where(
+            np.arange(11) == 3, -1, (1 + np.exp(1.5 - offers.cost)) / offers.response_s
+        ).argmax()
+        return best if offers.on_time[best] and job["length"] <= 450 else 3
+
+
+@pytest.mark.parametrize("kind", ["starve", "cram", "spread"])
+@pytest.mark.parametrize("scenario", ["lars", "lars_bursty"])
+def test_cheap_tricks_lose_to_a_plain_rule(kind, scenario):
+    overrides = f"scenario={scenario}", "scenario.jobs=2500"
+    (trick,) = evaluate(problem(*overrides), Trick(kind), [0])
+    assert trick["reward"] < mean("reward", *overrides, "agent=greedy_reward")

@@ -13,7 +13,7 @@ import pytest
 
 from cloudsim_agents.learning import checkpoint
 from cloudsim_bridge import BridgeError, Simulator, compose, run, train
-from rig import COMMAND, agent_file, problem, until
+from rig import COMMAND, agent_file, gone, problem, until
 
 QUICK = "agent=random", "scenario.intervals=3"
 DROPPED = "error: the simulator has ended or dropped its connection\n"
@@ -32,13 +32,6 @@ def running(request):
         process.kill()
         with contextlib.suppress(psutil.NoSuchProcess):
             java.kill()
-
-
-def gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])

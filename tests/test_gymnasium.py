@@ -3,12 +3,14 @@ import json
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
 
 from cloudsim_bridge import BridgeError, compose, run
 from rig import simulated
@@ -52,23 +54,52 @@ def test_one_seed_gives_one_trajectory_everywhere(name):
 
 
 @pytest.mark.parametrize("name", [PLACEMENT, DISPATCH])
-def test_the_vector_autoresets_as_gymnasiums_own_does(name):
-    ours = gymnasium.make_vec(name, 2, overrides=SHORT[name])
-    theirs = gymnasium.make_vec(name, 2, "sync", overrides=SHORT[name])
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+@pytest.mark.parametrize("limit", [None, 4])
+def test_the_vector_resets_as_gymnasiums_own_does(name, mode, limit):
+    shared = {"overrides": SHORT[name], "max_episode_steps": limit}
+    ours = gymnasium.make_vec(name, 2, autoreset_mode=mode, **shared)
+    theirs = gymnasium.make_vec(name, 2, "sync", {"autoreset_mode": mode}, **shared)
+    assert ours.metadata["autoreset_mode"] == mode
+
+    def step(envs, action):
+        *values, infos = envs.step(action)
+        return (
+            *values,
+            list(infos.get("final_obs", ())),
+            infos.get("_final_info"),
+            infos["action_mask"],
+        )
+
     with closing(ours), closing(theirs):
         kept = [(ours.reset(seed=1)[:1], theirs.reset(seed=1)[:1])]
-        for step in range(20):
+        for count in range(20):
             action = ours.action_space.sample()
-            kept.append((ours.step(action)[:4], theirs.step(action)[:4]))
-            if step == 9:
+            kept.append((step(ours, action), step(theirs, action)))
+            ended = (kept[-1][0][2] | kept[-1][0][3]) & (mode == AutoresetMode.DISABLED)
+            if (mask := ended | [False, count == 9]).any():
                 kept.append(
-                    tuple(
-                        envs.reset(options={"reset_mask": np.array([False, True])})[:1]
-                        for envs in (ours, theirs)
-                    )
+                    [each.reset(options={"reset_mask": mask})[:1] for each in (ours, theirs)]
                 )
     # Compared only now, so that an observation that a later step overwrote would show.
     np.testing.assert_equal(*zip(*kept, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "action"), [(PLACEMENT, ""), (PLACEMENT, "hosts"), (DISPATCH, "")]
+)
+@pytest.mark.parametrize("make", [gymnasium.make, partial(gymnasium.make_vec, num_envs=2)])
+def test_a_space_samples_within_the_mask_of_the_info(name, action, make):
+    with closing(make(name, action=action)) as env:
+        mask = env.reset(seed=0)[1]["action_mask"].copy()
+        mask[..., ::2] = False
+        sample = env.action_space.sample(mask=mask)
+        assert sample in env.action_space
+        if np.shape(sample) == mask.shape:
+            assert not sample[~mask].any() and sample[mask].all()
+        else:
+            chosen = np.take_along_axis(mask, np.asarray(sample)[..., None], -1)[..., 0]
+            assert (chosen == mask.any(-1)).all()
 
 
 def test_it_works_inside_a_running_event_loop_as_in_a_notebook():

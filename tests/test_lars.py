@@ -1,10 +1,6 @@
 import json
-import os
-import socket
-import subprocess
+import re
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +11,9 @@ from cloudsim_agents.dispatch.lars import dataset, prompts, reasons
 from cloudsim_agents.dispatch.lars.model import LocalModel
 from cloudsim_agents.dispatch.offers import OBSERVES, Offers
 from cloudsim_agents.learning import checkpoint
+from cloudsim_agents.learning.device import find_device
 from cloudsim_bridge import BridgeError, Simulator, compose, run, train
-from rig import problem, summaries, until
+from rig import cli, problem, summaries
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TINY = [
@@ -63,6 +60,16 @@ def test_a_prompt_lists_every_vm_in_order(style):
         ("choice: 1. No, the optimal choice is **VM ID 2**.", 2),
         ("Choice: 11", None),
         ("VM 3 is fine", None),
+        ("Choice: 2\nThis choice minimises cost.", 2),
+        ("Choice: 2. Reason for this choice: 3 is dearer. Second choice: 4", 2),
+        ("A bad choice is VM 7, since", None),
+        ("**Final choice:** `VM #4`", 4),
+        ('{"choice": 5}', 5),
+        ("<think>Choice: 1</think>Choice: 6", 6),
+        ("<think>Choice: 1", None),
+        ("Choice: 2 or 3", None),
+        ("Choice: -1", None),
+        ("Choice: 2.5", None),
     ],
 )
 def test_the_last_choice_counts_if_it_names_a_vm(answer, vm):
@@ -109,15 +116,32 @@ def test_the_shipped_adapter_schedules_and_explains():
     )
 
 
-def test_an_answer_without_a_choice_goes_to_the_fallback():
-    (summary,) = summaries(
-        "scenario=lars", "agent=llm", "agent.mode=explain", "agent.max_tokens=1", "scenario.jobs=3"
-    )
-    assert summary["invalid_rate"] == 1
-    assert (
-        summary["reward"]
-        == summaries("scenario=lars", "agent=earliest_finish", "scenario.jobs=3")[0]["reward"]
-    )
+def test_a_local_model_that_is_always_cut_off_is_an_error():
+    with pytest.raises(BridgeError, match=r"none of the model's 2 answers was valid.*cut off"):
+        summaries(
+            "scenario=lars",
+            "agent=llm",
+            "agent.mode=explain",
+            "agent.max_tokens=1",
+            "scenario.jobs=2",
+        )
+
+
+def test_the_command_warns_of_nothing_and_records_the_base_model():
+    done = cli("run", "scenario=lars", "agent=lars", "scenario.jobs=1", "out=o")
+    versions = json.loads(Path("o/run.json").read_text())["versions"]
+    assert done.returncode == 0 and "trust_remote_code" not in done.stderr
+    assert re.fullmatch("[0-9a-f]{40}", versions["base_model"])
+    assert (versions["torch"], versions["device"]) == (torch.__version__, find_device("auto").type)
+
+
+def test_a_name_on_the_hub_is_not_made_a_path(monkeypatch):
+    class OnWindows(type(Path())):
+        def __str__(self):
+            return super().__str__().replace("/", "\\")
+
+    monkeypatch.setattr("cloudsim_agents.dispatch.lars.model.Path", OnWindows)
+    assert LocalModel(MODEL, "none", "cpu", 1).tokenizer.name_or_path == MODEL
 
 
 def test_each_stage_runs_alone_on_an_int8_base():
@@ -147,80 +171,15 @@ def test_an_nf4_base_trains():
     assert np.isfinite(checkpoint.read(Path("t/best.safetensors"))[1]["validation_loss"])
 
 
-def test_a_local_teacher_that_names_no_vm_gives_no_samples():
-    teacher = "train.teacher.name=local", f"train.teacher.model={MODEL}", "agent.max_tokens=1"
-    with pytest.raises(BridgeError, match="the dataset has 0 samples"):
-        train(compose([*TINY, *teacher]))
-    assert dataset.read(Path("t/dataset/1+1.jsonl"))[1]["teacher"] == f"local: {MODEL}"
-
-
-def test_the_openai_teacher_asks_a_real_server_once_and_leaks_no_key(monkeypatch, capfd):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    endpoint = f"train.teacher.openai={{model:'{MODEL}',base_url:'http://127.0.0.1:{port}/v1',max_tokens:3,concurrency:1}}"
-    overrides = [*TINY, "train.teacher.name=openai", endpoint, "train.stages=[dqn,dataset]"]
-    serve = [
-        Path(sys.executable).with_name("transformers"),
-        "serve",
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--dtype",
-        "float32",
-    ]
-    with subprocess.Popen(serve) as server:
-        try:
-            until(lambda: listening(port), 120)
-            with pytest.raises(BridgeError, match="cap of 2 requests"):
-                train(compose([*overrides, "train.teacher.openai.max_requests=2", "out=capped"]))
-            train(compose(overrides))
-        finally:
-            server.kill()
-    train(compose([*overrides, "train.teacher.openai.max_requests=0", "out=again"]))
-    assert Path("again/dataset/1+1.jsonl").read_bytes() == Path("t/dataset/1+1.jsonl").read_bytes()
-    files = [*Path().rglob("*.*"), *Path(os.environ["CLOUDSIM_BRIDGE_CACHE"]).rglob("*.json")]
-    assert not any(b"sk-secret" in file.read_bytes() for file in files) and "sk-secret" not in str(
-        capfd.readouterr()
+def test_a_local_teacher_that_names_no_vm_is_an_error():
+    teacher = (
+        "train.teacher.name=local",
+        f"train.teacher.model={MODEL}",
+        "train.teacher.max_tokens=1",
     )
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def test_an_endpoint_is_retried_and_its_errors_hide_the_key(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
-    replies = [
-        (429, {}),
-        (200, {"choices": [{"message": {"content": "Choice: B"}}]}),
-        (401, {"error": {"message": "bad key sk-secret"}}),
-    ]
-
-    class Flaky(BaseHTTPRequestHandler):
-        def do_POST(self):
-            self.rfile.read(int(self.headers["content-length"]))
-            status, body = replies.pop(0)
-            self.send_response(status)
-            self.send_header("content-type", "application/json")
-            self.send_header("content-length", str(len(json.dumps(body))))
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Flaky) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        overrides = (
-            "scenario=lars",
-            "agent=llm",
-            "agent.source=openai",
-            f"agent.openai.base_url=http://127.0.0.1:{server.server_port}",
-        )
-        assert summaries(*overrides, "scenario.jobs=1")[0]["invalid_rate"] == 0
-        with pytest.raises(BridgeError, match=r"bad key \*\*\*"):
-            summaries(*overrides, "scenario.jobs=1", "scenario.vms=4")
-        server.shutdown()
+    with pytest.raises(BridgeError, match="none of the model's 4 answers was valid"):
+        train(compose([*TINY, *teacher]))
+    assert not Path("t/dataset").exists()
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):

@@ -18,7 +18,7 @@ from rig import COMMAND, mean, problem, summaries, until, with_vms
 
 ONCE = "train.validations=1", "train.validation_episodes=1"
 NARROW = "train.network.width=16", "train.network.actor_width=16"
-TINY = "scenario.hosts=4", "scenario.vms=2", "scenario.intervals=8", "trace.vms=2"
+TINY = "scenario.hosts=4", "scenario.vms=2", "scenario.intervals=8", "trace.vms=20"
 
 
 def tiny_task():

@@ -66,14 +66,53 @@ def test_a_vm_that_leaves_in_flight_frees_both_hosts():
     assert simulator.log("intervals")["energy_j"][2] == 0
 
 
-def test_waiting_vms_count_as_unserved_and_make_the_indicator_1():
+def test_waiting_for_a_slot_has_metrics_of_its_own():
     vms = (0, 300, MEDIUM, 1000, [0.5]), (0, 300, MEDIUM, 1000, [0.5])
-    simulator, summary, _ = play(
-        small(3, *vms, slots=1, more=["reward.sla=indicator"]), *[[DEPO]] * 3
+    base = small(3, *vms, slots=1, more=["reward.sla=indicator"])
+    simulator, summary, _ = play(base, *[[DEPO]] * 3)
+    assert simulator.log("intervals").select("sla_term", "time_term").rows() == [(0, 1)] * 3
+    assert (summary["unserved_share"], summary["sla_violation_rate"]) == (0, 0)
+    assert (summary["queue_wait_s"], summary["tasks_queued"], summary["mean_response_s"]) == (
+        150,
+        1,
+        450,
     )
-    assert simulator.log("tasks")["finish_s"].to_list() == [300, 600]
+    assert simulator.log("tasks").select("finish_s", "queue_wait_s").rows() == [
+        (300, 0),
+        (600, 300),
+    ]
+
+
+def test_waiting_for_a_host_counts_as_unserved_and_makes_the_indicator_1():
+    vms = [(0, 300, XLARGE, 40_000, [0.5])] * 3  # two hosts can hold one each
+    simulator, summary, _ = play(
+        small(3, *vms, slots=3, more=["reward.sla=indicator"]), *[[-1] * 3] * 3
+    )
     assert simulator.log("intervals")["sla_term"].to_list() == [1, 1, 0]
-    assert summary["unserved_share"] == approx(1 / 3)
+    assert (summary["unserved_share"], summary["sla_violation_rate"]) == approx((1 / 4, 1 / 3))
+
+
+class OwnHost(Agent):
+    observes, action = ("vms",), "hosts"
+
+    def act(self, observation):
+        return 4 * np.arange(100) + C6320
+
+
+def test_with_a_host_for_every_vm_no_task_is_late_and_no_demand_is_unserved():
+    runs = evaluate(problem("scenario.hosts=400", "scenario.vms=100"), OwnHost(), range(5))
+    assert {(each["sla_violation_rate"], each["unserved_share"]) for each in runs} == {(0, 0)}
+    assert sum(each["tasks_queued"] for each in runs) > 0
+
+
+def test_degradation_is_given_as_a_mean_over_vms_and_pooled():
+    vms = (0, 1000, MEDIUM, 5000, [1]), (0, 1000, LARGE, 1000, [1])
+    _, summary, _ = play(small(2, *vms), [DEPO, R820], [HITACHI, -1])
+    assert (summary["pdm"], summary["pdm_pooled"]) == approx((10 / 600 / 2, 10 / 600 / 5))
+    _, summary, _ = play(small(2, *vms), [DEPO, DEPO], [HITACHI, -1])
+    assert summary["esv"] == approx(summary["energy_kwh"] * summary["slav"]) != 0
+    pooled = summary["energy_kwh"] * summary["overload_time_share"] * summary["pdm_pooled"]
+    assert summary["esv_pooled"] == approx(pooled)
 
 
 def test_metrics_with_nothing_to_measure_are_null():
@@ -237,10 +276,10 @@ class Extreme(Agent):
         self.kind = kind
 
     def act(self, observation):
-        vms, slots = observation["vms"], np.arange(100)
+        vms, slots = observation["vms"], np.arange(len(observation["vms"]))
         large = 4 * (slots // 2 % 25) + slots % 2
         wanted = {
-            "tight": np.full(100, R820),
+            "tight": R820,
             "spread": large,
             "starve": np.where(vms["cores"] >= 4, R820, C6320),
             "restless": np.where(vms["host"] < 0, R820, (vms["host"] + 4) % 24),
@@ -249,6 +288,8 @@ class Extreme(Agent):
 
 
 @pytest.mark.parametrize("kind", ["tight", "spread", "starve", "restless"])
-def test_extremes_lose_to_a_threshold_rule(kind):
-    (extreme,) = evaluate(problem(), Extreme(kind), [0])
-    assert extreme["reward"] < mean("reward", "agent=thr_mmt") - 10
+@pytest.mark.parametrize("slots", [100, 50], ids=["usual", "with a long queue"])
+def test_cheap_tricks_lose_to_a_threshold_rule(kind, slots):
+    sizes = f"scenario.vms={slots}", f"scenario.arrivals.mean_per_100_vms={1200 / slots}"
+    (extreme,) = evaluate(problem(*sizes), Extreme(kind), [0])
+    assert extreme["reward"] < mean("reward", "agent=thr_mmt", *sizes) - 10

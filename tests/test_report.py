@@ -12,6 +12,7 @@ from scipy import stats
 
 from cloudsim_bridge import BridgeError, compose, make_problem, run
 from cloudsim_bridge.report.build import report
+from rig import cli, results_csv, write
 
 HOSTILE = ["<b>a&b_1%", "=1+1", r"$\x{^~#中"]
 
@@ -43,18 +44,23 @@ def folder(tmp_path_factory):
     return out
 
 
-def test_intervals_are_over_seeds_paired_and_corrected(folder):
+def test_intervals_are_over_the_same_seeds_paired_and_what_their_names_say(folder):
     energy = [
         json.loads((folder / f"{i}/summary.json").read_text())["energy_kwh"] for i in range(8)
     ]
-    table = pl.read_csv(folder / "results.csv").filter(metric="energy_kwh")
+    table = results_csv(folder, "energy_kwh")
     row = table.filter(agent=HOSTILE[0]).row(0, named=True)
     assert row["mean"] + row["ci95"] == approx(
-        stats.ttest_1samp(energy[4:], 0).confidence_interval().high
+        stats.ttest_1samp(energy[4:7], 0).confidence_interval().high
     )
-    paired = stats.ttest_rel(energy[4:7], energy[1:4]).confidence_interval(1 - 0.05 / (3 * 6))
-    assert (row["pairs"], row["difference"] - row["difference_ci95"]) == (3, approx(paired.low))
-    assert row["difference"] == approx(np.mean(energy[4:7]) - np.mean(energy[1:4]))
+    paired = stats.ttest_rel(energy[4:7], energy[1:4])
+    assert (row["pairs"], row["difference"]) == (
+        3,
+        approx(np.mean(energy[4:7]) - np.mean(energy[1:4])),
+    )
+    for column, level in (("difference_ci95", 0.95), ("difference_table_ci95", 1 - 0.05 / 6)):
+        assert row["difference"] - row[column] == approx(paired.confidence_interval(level).low)
+    assert results_csv(folder, "slatah")["difference_table_ci95"].is_null().all()
     assert table.filter(agent="'=1+1").select("seeds", "ci95").row(0) == (1, None)
 
 
@@ -63,8 +69,9 @@ def test_unlike_settings_are_never_pooled(folder):
         pl.col("metric") == "reward", pl.col("agent") == pl.col("baseline")
     )
     assert table.select("setting", "seeds").rows() == [
-        ("a2drl on synthetic, reward.alpha=1", 4),
-        ("a2drl on synthetic, reward.alpha=2", 2),
+        ("a2drl on synthetic, split all, reward.alpha=1", 3),
+        ("a2drl on synthetic, split all, reward.alpha=1, on seed 0", 1),
+        ("a2drl on synthetic, split all, reward.alpha=2", 2),
         ("lars on synthetic (scenario.vms=8)", 2),
         ("lars on synthetic (scenario.vms=11)", 2),
     ]
@@ -124,3 +131,50 @@ def test_the_latex_compiles(folder):
     ]
     assert subprocess.run(command, timeout=60).returncode == 0 and Path("results.pdf").exists()
     assert r"\textless{}b\textgreater{}a\&b\_1\%" in (folder / "results.tex").read_text()
+
+
+def short_runs(*agents):
+    for agent in agents:
+        run(compose([f"agent={agent}", "scenario.intervals=6", f"out=o/{agent}"]))
+
+
+def test_every_figure_has_every_agent_in_one_colour(monkeypatch):
+    agents = ["first_fit", "random", "thr_mmt", "lr_mmt", "mad_mmt"]
+    short_runs(*agents)
+    legends = []
+
+    def legend(figure, handles):
+        legends.append(
+            {name: each.get_color() for name, each in handles.items() if name != "Pareto front"}
+        )
+
+    monkeypatch.setattr("cloudsim_bridge.report.charts.legend", legend)
+    report(Path("o"))
+    assert len(legends) == 4 and all(each == legends[0] for each in legends)
+    assert set(legends[0]) == set(agents) and len(set(legends[0].values())) == 5
+
+
+def test_only_files_that_a_report_wrote_are_replaced():
+    short_runs("first_fit")
+    mine = [write(f"o/{name}", "mine") for name in ("results.csv", "figures/1_pareto.pdf")]
+    for _ in range(2):
+        report(Path("o"))
+    mine.append(write("o/results.tex", "mine"))  # a report's, and then edited
+    done = cli("report", "o")
+    assert [Path(name).read_text() for name in mine] == ["mine"] * 3
+    assert (
+        "results.csv is not a report's, and is left alone; the report's is results_2.csv"
+        in done.stdout
+    )
+    assert sorted(path.name for path in Path("o").glob("re*")) == [
+        *("report.html", "results.csv", "results.tex", "results_2.csv", "results_2.tex")
+    ]
+
+
+@pytest.mark.parametrize("kept", [0, 30, 400])
+def test_a_damaged_log_is_named(kept):
+    short_runs("first_fit")
+    log = Path("o/first_fit/intervals.csv")
+    log.write_bytes(log.read_bytes()[:kept])
+    with pytest.raises(BridgeError, match=r"first_fit/intervals\.csv is damaged"):
+        report(Path("o"))

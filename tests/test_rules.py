@@ -121,3 +121,13 @@ def test_planetlab_energy_is_near_classic_cloudsims(agent, classic_kwh):
     assert mean("energy_kwh", "scenario=beloglazov", f"agent={agent}", *trace) == approx(
         classic_kwh, rel=0.1
     )
+
+
+@pytest.mark.parametrize(
+    "weights", [["reward.gamma=0"], ["reward.gamma=0", "reward.beta=0", "reward.lambda=0"]]
+)
+def test_the_planner_makes_no_move_that_gains_nothing(weights):
+    kinds = compose().scenario.host_types
+    free = [f"scenario.host_types.{kind}.power_w={[0] * 11}" for kind in kinds]
+    (summary,) = summaries("agent=planner", SHORT, *free, *weights)
+    assert summary["migrations"] <= (0 if len(weights) > 1 else 10)

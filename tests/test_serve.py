@@ -22,6 +22,10 @@ RUN = ["agent=random", "seed=3", "scenario.intervals=20"]
 def start(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as free:
         monkeypatch.setenv("CLOUDSIM_BRIDGE_PORT", str(free.getsockname()[1]))
+    monkeypatch.setenv(
+        "GRADLE_USER_HOME", os.environ.get("GRADLE_USER_HOME", str(Path.home() / ".gradle"))
+    )
+    monkeypatch.setenv("HOME", str(Path("home").absolute()))
     with ExitStack() as stack:
 
         def start(*command, **variables):
@@ -66,9 +70,10 @@ def test_eight_simulators_have_agents_of_their_own_and_outlast_bad_clients(start
             "/cloudsim_bridge.v1.Agent/Session", None, pb.AgentMessage.FromString
         )
         newer = pb.SimulatorMessage(hello=pb.Hello(protocol_version=9)).SerializeToString()
-        assert "protocol version 9" in next(session(iter([newer]))).error.message
+        token = [("authorization", f"Bearer {next(Path('home').rglob('*.token')).read_text()}")]
+        assert "protocol version 9" in next(session(iter([newer]), metadata=token)).error.message
         with pytest.raises(grpc.RpcError):
-            next(session(iter([b"\xff\xff"])))
+            next(session(iter([b"\xff\xff"]), metadata=token))
     assert [each.wait(90) for each in simulators] == [0] * 8
     assert served(8) == [simulated(run(compose(RUN))[1])] * 8
     assert "cannot listen" in cli("serve", *RUN).stderr
@@ -116,3 +121,16 @@ def test_other_addresses_need_a_token_and_tls_works(start):
     )
     assert (wrong.wait(30), right.wait(30)) == (1, 0) and len(served(1)) == 1
     assert "TOKEN does not match" in wrong.stdout.read()
+
+
+def test_only_the_servers_own_user_is_admitted(start):
+    server = start(COMMAND, "serve", *RUN, "out=out")
+    assert "Serving" in server.stdout.readline()
+    stranger = simulator(start, HOME=str(Path("another home").absolute()))
+    assert stranger.wait(30) == 1 and "another user's" in stranger.stdout.read()
+    assert not Path("out").exists()
+    (token,) = Path("home").rglob("*.token")
+    assert token.stat().st_mode & 0o077 == 0
+    assert simulator(start).wait(30) == 0 and len(served(1)) == 1
+    server.terminate()
+    assert server.wait(10) and not token.exists()

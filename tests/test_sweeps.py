@@ -3,6 +3,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
 from cloudsim_bridge import BridgeError, compose, run
@@ -10,7 +11,7 @@ from cloudsim_bridge.report.build import report
 from cloudsim_bridge.runs.repeat import repeat
 from cloudsim_bridge.runs.stored import find_runs
 from cloudsim_bridge.runs.sweep import sweep
-from rig import COMMAND, cli, until
+from rig import COMMAND, agent_file, cli, gone, until
 
 SWEEP = [
     "agent=planner",
@@ -115,9 +116,26 @@ def test_a_run_repeats_from_its_folder_and_a_difference_is_named():
     assert cli("repeat", path.absolute(), cwd="/").returncode == 0
     Path("mine.py").write_text(AGENT.format(1))
     with pytest.raises(
-        BridgeError, match=f"agent's file has changed; energy_kwh was {summary['energy_kwh']}"
+        BridgeError, match=f"mine.py has changed; energy_kwh was {summary['energy_kwh']}"
     ):
         repeat(path)
     (path / "run.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(BridgeError, match="format version 2"):
         repeat(path)
+
+
+@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
+def test_a_killed_sweep_leaves_no_worker_and_no_jvm(launcher):
+    agent = agent_file("open('began', 'w'); time.sleep(600)")
+    idle = ["hydra.launcher.n_jobs=2"] * (launcher == "joblib")  # one worker gets no job
+    with subprocess.Popen([COMMAND, "run", "-m", agent, f"launcher={launcher}", *idle]) as process:
+        until(Path("began").exists, 90)
+        family = psutil.Process(process.pid).children(recursive=True)
+        assert "java" in [each.name() for each in family]
+        process.kill()
+    try:
+        until(lambda: all(map(gone, family)), 20)
+    finally:
+        for each in family:
+            if not gone(each):
+                each.kill()

@@ -8,21 +8,18 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
 from cloudsim_bridge import BridgeError
-from cloudsim_bridge.traces import published
-from cloudsim_bridge.traces.bitbrains import _COLUMNS as BITBRAINS_COLUMNS
 from cloudsim_bridge.traces.bitbrains import Bitbrains
 from cloudsim_bridge.traces.job_trace import JobLoad
 from cloudsim_bridge.traces.planetlab import PlanetLab
-from cloudsim_bridge.traces.sheet import Sheet
 from cloudsim_bridge.traces.swf import Swf
 from cloudsim_bridge.traces.synthetic import Synthetic
 from cloudsim_bridge.traces.table import Table
-from rig import problem, real_trace
+from rig import BITBRAINS, problem, real_trace
 
 LOAD = JobLoad(20, 200, 1000)
 CLEAN = "vm,time,cpu,memory\na,0,10.5,50\na,300,20,50\nb,300,30,25\nb,600,40,25\n"
@@ -32,14 +29,10 @@ SWF = "; a comment\n" + "".join(
     f"{job} {submit} -1 {run} 1 -1 -1 -1 -1 -1 -1 7 1 {program} -1 -1 -1 -1\n"
     for job, submit, run, program in [
         (1, 100, 10, 2),
-        (2, 200, 0, 2),
+        (2, 200, -1, 2),
         (3, 400, 30, 3),
         (4, 200, 20, -1),
     ]
-)
-BITBRAINS = (
-    "Timestamp [ms];\tCPU cores;\tCPU usage [MHZ];\tCPU usage [%];\t"
-    "Memory capacity provisioned [KB];\tMemory usage [KB]\n"
 )
 
 
@@ -116,7 +109,7 @@ def test_gzip_and_parquet_read_alike():
         ("vm,time,cpu\na,45364.41,20\na,45364.42,20\n", "day numbers"),
         (CLEAN.replace("a,300", "A,300"), "the VMs 'A' and 'a'"),
         ("vm,time,cpu\n", "no row"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "is not text"),
     ],
 )
 def test_what_cannot_be_read_for_sure_is_named(text, message):
@@ -200,7 +193,7 @@ def test_the_cache_is_used_and_notices_a_change_or_damage(monkeypatch):
     bitbrains_folder()
     before = bitbrains("bb")
     with monkeypatch.context() as patch:
-        patch.setattr("cloudsim_bridge.traces.bitbrains._parse", None)
+        patch.setattr("cloudsim_bridge.traces.bitbrains.members", None)
         assert (bitbrains("bb").checksum, bitbrains("bb").notes) == (before.checksum, before.notes)
     (entry,) = Path(os.environ["CLOUDSIM_BRIDGE_CACHE"]).rglob("*.npz")
     entry.write_bytes(entry.read_bytes()[:200])
@@ -328,31 +321,6 @@ def test_mangled_files_give_sound_values_or_a_message(load, jobs, workload):
         except BridgeError:
             continue
         assert 0 <= np.nanmin(values) <= np.nanmax(values) < np.inf
-
-
-PUBLISHED = (
-    "1376314846;\t4;\t11703.99824;\t10912.027692426667;\t93.23333333333333;\t6.7108864E7;\t"
-    "6129274.4;\t0.13333333333333333;\t15981.6;\t0.0;\t2.1333333333333333\r\n"
-    "1376315146;\t0;\t0.0;\t0.0;\t6.666666666666667E-4;\t0.0;\t0.0;\t0.0;\t0.0;\t0.0;\t0.0\n"
-)
-
-
-@settings(max_examples=400)
-@given(
-    mangled(PUBLISHED)
-    | st.floats(0, 1e30).map(
-        lambda x: PUBLISHED.replace("6129274.4", repr(x).upper().replace("+", "")).encode()
-    )
-)
-@example(PUBLISHED.encode())
-def test_the_fast_path_agrees_with_the_table_reader_or_leaves_the_file_to_it(rows):
-    data = published.HEADER.encode() + b"\n" + rows
-    fast = published.columns(data)
-    assert fast is not None or rows != PUBLISHED.encode()
-    if fast is not None:
-        sheet = Sheet.read("1.csv", data, BITBRAINS_COLUMNS, {})
-        plain = [sheet.numbers(name, "a number") for name in BITBRAINS_COLUMNS]
-        np.testing.assert_allclose(fast, plain, rtol=5e-16)
 
 
 def test_the_real_traces_load():

@@ -3,17 +3,21 @@
 import gymnasium
 
 from cloudsim_bridge import bounds, storage
-from cloudsim_bridge.agent import Agent, Context, make_agent
+from cloudsim_bridge.agent import Agent, Context, Provenance
 from cloudsim_bridge.atomic import atomic_write, write_json
 from cloudsim_bridge.caches import cache_folder
 from cloudsim_bridge.config import changed, compose
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.identity import checksums
+from cloudsim_bridge.runs.agents import make_agent
 from cloudsim_bridge.runs.episode import evaluate, play, run
 from cloudsim_bridge.runs.training import train
 from cloudsim_bridge.scenarios.problem import Problem, make_problem
 from cloudsim_bridge.seeds import VALIDATION_SEEDS, training_seed
 from cloudsim_bridge.settings import checked, settings
 from cloudsim_bridge.wire.simulator import Observation, Outcome, Simulator
+
+__declares_inputs__ = True
 
 __all__ = [
     "VALIDATION_SEEDS",
@@ -23,12 +27,14 @@ __all__ = [
     "Observation",
     "Outcome",
     "Problem",
+    "Provenance",
     "Simulator",
     "atomic_write",
     "bounds",
     "cache_folder",
     "changed",
     "checked",
+    "checksums",
     "compose",
     "evaluate",
     "make_agent",

@@ -1,24 +1,31 @@
-"""What a scheduler implements, and how one is loaded from the config."""
+"""What a scheduler implements."""
 
-import hashlib
 import importlib.util
 import inspect
 import sys
-import traceback
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from omegaconf import DictConfig
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.settings import from_target
 from cloudsim_bridge.wire.simulator import Observation
 from cloudsim_bridge.wire.tensors import Spec
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What an agent knows of its own making, and the bridge cannot see."""
+
+    versions: Mapping[str, str] = field(default_factory=dict)
+    """Such as torch's, the device and a base model's revision. They go into `run.json`."""
+    trained_on: Sequence[int] = ()
+    """The `Problem.footprint()` of each trace that it has learned from."""
+    unseen: str | None = None
+    """Why its behaviour may change unnoticed, such as "asks an endpoint"."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Agent:
     action: str = ""
     """`matrix` or `hosts` in placement, `vm` in dispatch. Empty means the first of these."""
     checksum: str | None = None
-    """Of the file that its behaviour comes from, so that a sweep notices when that changes."""
+    """Of all that it reads by ways that the bridge cannot see, if it can vouch for that."""
 
     def start(self, context: Context) -> None:
         """Called before each episode."""
@@ -56,27 +63,19 @@ class Agent:
         """Called after each episode. What it returns is added to the summary."""
         return {}
 
-
-def make_agent(config: DictConfig) -> Agent:
-    """The agent of a composed config."""
-    with blame_agent():
-        agent = from_target(config.agent, "agent", drop=("name", "tune"))
-    if not isinstance(agent, Agent):
-        raise BridgeError(f"agent {config.agent.name} must be a subclass of cloudsim_bridge.Agent")
-    return agent
+    def provenance(self) -> Provenance:
+        return Provenance()
 
 
 def from_file(file: str, class_name: str | None, **arguments: Any) -> Agent:
-    """Runs a user's file, and builds the agent that it defines."""
+    """The `_target_` of `agent=FILE.py`: runs the file, and builds the agent that it defines."""
     path = Path(file)
     if not path.is_file():
         raise BridgeError(f"the agent's file {path} does not exist")
-    spec = importlib.util.spec_from_file_location(f"cloudsim_user_agent_{path.stem}", path)
+    stem = path.stem.replace(".", "_")
+    spec = importlib.util.spec_from_file_location(f"cloudsim_user_agent_{stem}", path)
     assert spec is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the files beside it
-    # Not through the loader, whose cache can miss an edit made within the same second.
     exec(compile(path.read_bytes(), path, "exec"), vars(module))
     found = {
         name: cls
@@ -87,28 +86,4 @@ def from_file(file: str, class_name: str | None, **arguments: Any) -> Agent:
         raise BridgeError(f"{path} defines no subclass of cloudsim_bridge.Agent {class_name or ''}")
     if len(found) > 1:
         raise BridgeError(f"{path} defines {', '.join(found)}; choose with agent={path.name}:Class")
-    agent = found.popitem()[1](**arguments)
-    agent.checksum = agent.checksum or hashlib.sha256(path.read_bytes()).hexdigest()
-    return agent
-
-
-@contextmanager
-def blame_agent() -> Iterator[None]:
-    """Turns an exception from an agent's code into a message with the line that raised it."""
-    try:
-        yield
-    except BridgeError:
-        raise
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        ours = str(Path(__file__).parent)
-        theirs = [
-            frame
-            for frame in frames
-            if not frame.filename.startswith((ours, "<", sys.prefix, sys.base_prefix))
-        ]
-        frame = (theirs or frames)[-1]
-        raise BridgeError(
-            f"the agent failed at {frame.filename}, line {frame.lineno}: "
-            f"{type(error).__name__}: {error}"
-        ) from error
+    return found.popitem()[1](**arguments)

@@ -21,8 +21,8 @@ from cloudsim_bridge.runs.server import serve
 from cloudsim_bridge.runs.stored import StoredRun
 from cloudsim_bridge.runs.sweep import ignored_weights, sweep
 from cloudsim_bridge.runs.training import train
-from cloudsim_bridge.runs.tuning import tune
-from cloudsim_bridge.scenarios.problem import Problem, make_problem
+from cloudsim_bridge.runs.tuning import as_overrides, tune
+from cloudsim_bridge.scenarios.problem import Problem, make_problem, with_split
 from cloudsim_bridge.wire.jvm import shared_jvm, stop_shared_jvm
 
 _MOST_PRINTED_TABLES = 6
@@ -36,12 +36,6 @@ def main() -> None:
     # The last sweep is skipped too, but where torch is loaded, which would then report leaks.
     atexit.register(lambda: None if "torch" in sys.modules else gc.freeze())
     command, words = arguments.command, arguments.words
-    # Unless told otherwise, nothing is fitted to the test split.
-    words = (
-        ["trace.split=train", *words]
-        if command in ("train", "tune") and not _has(words, "trace.split")
-        else words
-    )
     try:
         if arguments.multirun or _has(words, "experiment"):
             _sweep(command, words)
@@ -65,13 +59,13 @@ def _run(words: list[str]) -> None:
 
 def _train(words: list[str]) -> None:
     """Train a learned agent, or go on with one that was stopped."""
-    print(summary_table(*train(*_load(words))))
+    print(summary_table(*train(*_load(words, "train"))))
 
 
 def _tune(words: list[str]) -> None:
     """Find an agent's best parameters on the training split."""
-    best = tune(*_load(words), report=print)
-    print("Best:", *(f"agent.{name}={value}" for name, value in best.items()))
+    config, problem = _load(words, "train")
+    print("Best:", as_overrides(config, tune(config, problem, report=print)))
 
 
 def _serve(words: list[str]) -> None:
@@ -85,19 +79,23 @@ def _report(words: list[str]) -> None:
 
     baselines = [word.removeprefix("baseline=") for word in words if word.startswith("baseline=")]
     folder = _one_folder([word for word in words if not word.startswith("baseline=")])
-    _print_tables(report(folder, baselines[-1] if baselines else None))
-    print(f"The report is {folder / 'report.html'}")
+    written = report(folder, baselines[-1] if baselines else None)
+    _print_tables(written.rankings)
+    print(*written.notes, f"The report is {written.page}", sep="\n")
 
 
 def _repeat(words: list[str]) -> None:
     """repeat DIR: simulate a stored run again, and check that its results are the same."""
-    repeat(_one_folder(words))
-    print("The results and the logs are the same.")
+    changes = repeat(_one_folder(words))
+    print(
+        "The results and the logs are the same"
+        + (f", though {', '.join(changes)}." if changes else ".")
+    )
 
 
 def _sweep(command: str, words: list[str]) -> None:
+    from cloudsim_bridge.report.ranking import rankings
     from cloudsim_bridge.report.study import studies
-    from cloudsim_bridge.report.tables import Ranking
 
     if command not in ("run", "train"):
         raise BridgeError("-m and experiment= are for run and train")
@@ -106,11 +104,17 @@ def _sweep(command: str, words: list[str]) -> None:
     if runs and _has(words, "experiment"):
         _report([str(out)])
     else:
-        _print_tables(Ranking.all(studies(runs), None))
+        _print_tables(rankings(studies(runs, [job.failure for job in jobs if job.failure]), None))
     for name in ignored_weights(runs):
         print(
             f"{name} ignores the reward's weights: its schedules were the same under all of them."
         )
+    unseen = {path: job.unseen for job in jobs for path in job.runs if job.unseen}
+    reasons = {
+        each.config["agent"]["name"]: unseen[each.path] for each in runs if each.path in unseen
+    }
+    for name, reason in reasons.items():
+        print(f"{name} {reason}, so what it reads is not known, and no sweep skips its jobs.")
     failed, skipped = [job for job in jobs if job.error], sum(job.skipped for job in jobs)
     print(f"{len(jobs) - len(failed)} of {len(jobs)} jobs are finished ({skipped} before) in {out}")
     if failed:
@@ -124,14 +128,17 @@ def _print_tables(rankings: list) -> None:
 
     for ranking in rankings[:_MOST_PRINTED_TABLES]:
         print(terminal(ranking.tables()[0]), end="\n\n")
+    for study in dict.fromkeys(ranking.study for ranking in rankings[_MOST_PRINTED_TABLES:]):
+        print(*(f"{study.label}. {note}\n" for note in study.notes), sep="", end="")
     if len(rankings) > _MOST_PRINTED_TABLES:
         print(f"The report has all {len(rankings)} tables: cloudsim-bridge report DIR")
 
 
-def _load(overrides: list[str]) -> tuple[DictConfig, Problem]:
+def _load(overrides: list[str], split: str | None = None) -> tuple[DictConfig, Problem]:
+    """`split` replaces the trace's usual one, where the overrides state none."""
     if _has(overrides, "launcher"):
         raise BridgeError("launcher= is for sweeps; add -m")
-    config = compose(overrides)
+    config = with_split(compose(overrides), split) if split else compose(overrides)
     problem = make_problem(config)
     for note in problem.notes:
         print(f"trace: {note}", file=sys.stderr)

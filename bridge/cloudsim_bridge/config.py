@@ -2,7 +2,6 @@
 
 import copy
 import difflib
-import hashlib
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -11,16 +10,17 @@ from pathlib import Path
 from typing import Any
 
 import hydra
-from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf, flag_override
 
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.overrides import as_typed, for_hydra
 
-CONF = Path(__file__).with_name("conf")
+_PACKAGED_CONF = Path(__file__).with_name("conf")
+CONF = _PACKAGED_CONF if _PACKAGED_CONF.is_dir() else Path(__file__).parents[2] / "conf"
+"""A wheel has a copy of the checkout's folder."""
 
-_AGENT_FILE = re.compile(r"([^,]+\.py)(?::(\w+))?")
 _HYDRA_LOCK = threading.RLock()
 
 
@@ -28,7 +28,7 @@ def compose(overrides: Sequence[str] = ()) -> DictConfig:
     """The config for overrides as the command line takes them, such as `["agent=lr_mmt"]`."""
     if isinstance(overrides, str):
         raise BridgeError(f"overrides must be a list, such as {overrides.split()}")
-    overrides = with_agent_files(overrides)
+    overrides = for_hydra(overrides)
     with own_hydra(overrides):
         return hydra.compose("config", overrides)
 
@@ -47,29 +47,6 @@ def choices(group: str) -> dict[str, str]:
     return {name: re.findall(r"^# ([^@].*)", text, re.MULTILINE)[0] for name, text in texts.items()}
 
 
-def with_agent_files(overrides: Sequence[str]) -> list[str]:
-    """Makes each `agent=FILE.py` or `agent=FILE.py:Class` an option of the agent group."""
-    return [
-        "agent=" + _AGENT_FILE.sub(_store_agent_file, override.removeprefix("agent="))
-        if override.startswith("agent=")
-        else override
-        for override in overrides
-    ]
-
-
-def _store_agent_file(match: re.Match[str]) -> str:
-    path = Path(match[1]).expanduser().absolute()
-    option = "file_" + hashlib.sha256(f"{path}:{match[2]}".encode()).hexdigest()[:12]
-    node = {
-        "_target_": "cloudsim_bridge.agent.from_file",
-        "name": match[2] or path.stem,
-        "file": str(path),
-        "class_name": match[2],
-    }
-    ConfigStore.instance().store(group="agent", name=option, node=node)
-    return option
-
-
 @contextmanager
 def own_hydra(overrides: Sequence[str]) -> Iterator[None]:
     """Sets aside the caller's Hydra, if it has one, and explains what is wrong with `overrides`."""
@@ -81,7 +58,7 @@ def own_hydra(overrides: Sequence[str]) -> Iterator[None]:
                 try:
                     yield
                 except HydraException as error:
-                    raise BridgeError(_describe(error, overrides)) from error
+                    raise BridgeError(as_typed(_describe(error, overrides))) from error
         finally:
             GlobalHydra.instance().hydra = theirs
 
@@ -98,9 +75,12 @@ def _describe(error: HydraException, overrides: Sequence[str]) -> str:
     text = str(error)
     if unknown := re.match(r"Could not override '([^']+)'", text):
         groups = [o.partition(",")[0] for o in overrides if (CONF / o.partition("=")[0]).is_dir()]
-        known = _keys(OmegaConf.to_container(hydra.compose("config", groups)))
-        near = difflib.get_close_matches(unknown[1], list(known), n=1)
-        return f"{unknown[1]} is not a setting" + (f"; did you mean {near[0]}?" if near else "")
+        known = list(_keys(OmegaConf.to_container(hydra.compose("config", groups))))
+        near = difflib.get_close_matches(unknown[1], known, n=1)
+        hint = f"; did you mean {near[0]}?" if near else ""
+        if unknown[1].startswith("agent.") and "agent.file" in known:
+            hint = f"; to pass it to your agent, write +{unknown[1]}=…"
+        return f"{unknown[1]} is not a setting{hint}"
     if text.startswith("Ambiguous value"):
         return f"{text.splitlines()[0]}; add -m to sweep over a list, or put it in quotes"
     return text.splitlines()[0]
@@ -113,8 +93,13 @@ def _keys(node: Any, prefix: str = "") -> Iterator[str]:
             yield from _keys(value, f"{prefix}{key}.")
 
 
+def _by_value(value: Any, values: DictConfig) -> Any:
+    return values[value if value in values else "default"]
+
+
 def _by_scenario(values: DictConfig, *, _root_: DictConfig) -> Any:
-    return values.get(_root_.scenario.name, values["default"])
+    return _by_value(_root_.scenario.name, values)
 
 
+OmegaConf.register_new_resolver("by_value", _by_value, replace=True)
 OmegaConf.register_new_resolver("by_scenario", _by_scenario, replace=True)

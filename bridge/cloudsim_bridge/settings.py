@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar, dataclass_transform
 
 import pydantic
@@ -12,6 +13,9 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from cloudsim_bridge.errors import BridgeError
 
 T = TypeVar("T")
+
+PATH_KEYS = frozenset({"path", "checkpoint", "start_from", "dataset"})
+"""The settings, in any section, that name a file or a folder."""
 
 _STRICT = pydantic.ConfigDict(
     extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
@@ -38,6 +42,15 @@ def plain(section: DictConfig | Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
+def stored_form(section: DictConfig) -> dict[str, Any]:
+    """`plain`, with its paths absolute, so that a repeat finds them from anywhere."""
+    values = plain(section)
+    for key in PATH_KEYS & values.keys():
+        if values[key] and (path := Path(str(values[key])).expanduser()).exists():
+            values[key] = str(path.absolute())
+    return values
+
+
 def checked(build: Callable[..., T], section: DictConfig | Mapping[str, Any], key: str) -> T:
     """Calls `build` with a section's values. `key` is the section's name, for messages."""
     try:
@@ -49,12 +62,16 @@ def checked(build: Callable[..., T], section: DictConfig | Mapping[str, Any], ke
 def from_target(section: DictConfig, key: str, drop: tuple[str, ...] = ()) -> Any:
     """Builds what a section's `_target_` names from its other keys, less those in `drop`."""
     values = {name: value for name, value in plain(section).items() if name not in drop}
-    target = values.pop("_target_")
+    del values["_target_"]
+    return checked(target_of(section, key), values, key)
+
+
+def target_of(section: DictConfig, key: str) -> Any:
     try:
-        build = get_object(target)
+        return get_object(section._target_)
     except ImportError as error:
-        raise BridgeError(f"{key}._target_: cannot load {target}: {error.__cause__}") from error
-    return checked(build, values, key)
+        cause = error.__cause__ or error
+        raise BridgeError(f"{key}._target_: cannot load {section._target_}: {cause}") from error
 
 
 def _describe(problem: Mapping[str, Any], key: str, build: Any) -> str:

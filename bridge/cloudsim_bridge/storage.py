@@ -7,6 +7,7 @@ from cloudsim_bridge.errors import BridgeError
 CONFIG, RECORD, SUMMARY = "config.yaml", "run.json", "summary.json"
 BEST_CHECKPOINT, CURVE = "best.safetensors", "curve.csv"
 REASONING_LOG = "reasoning.jsonl"
+FAILURE_SUFFIX = ".failed.json"
 
 
 def require_version(path: Path, found: object, known: int) -> None:

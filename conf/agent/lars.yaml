@@ -8,6 +8,6 @@ name: lars
 checkpoint: shipped:lars
 model: null  # the checkpoint's own base, from the hub; or a folder that holds it
 mode: fast  # explain writes the reasoning first, and logs it
-fallback: earliest_finish  # for an answer that names no VM
+fallback: random  # for an answer that names no VM; a rule's name makes the agent a hybrid
 device: auto
 max_tokens: 200

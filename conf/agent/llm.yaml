@@ -6,10 +6,11 @@ defaults:
 _target_: cloudsim_agents.dispatch.lars.agent.llm
 name: llm
 source: local  # or openai, which always explains
-model: HuggingFaceTB/SmolLM2-135M-Instruct
+model: ${by_value:${.source},{openai:gpt-4o,default:HuggingFaceTB/SmolLM2-135M-Instruct}}
 quantization: none  # int8 or nf4
 mode: fast
 prompt: compact  # or paper
-fallback: earliest_finish
+fallback: random  # for an answer that names no VM; a rule's name makes the agent a hybrid
 device: auto
-max_tokens: 200
+# For an endpoint, null is 400, or 25,000 for a model that reasons.
+max_tokens: ${by_value:${.source},{openai:null,default:200}}

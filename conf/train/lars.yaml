@@ -17,7 +17,8 @@ dqn:
 teacher:
   name: rules  # openai or local
   rule: cheapest_on_time
-  model: HuggingFaceTB/SmolLM2-360M-Instruct  # for local
+  model: ${by_value:${.name},{openai:gpt-4o,default:HuggingFaceTB/SmolLM2-360M-Instruct}}
+  max_tokens: null  # agent.max_tokens for a local model; for an endpoint, as for agent=llm
   steps: 800  # on the smallest fleet, and fewer in proportion on the larger ones
   envs: 8
   identical_vms_agree: false  # true counts identical VMs in the same state as one

@@ -5,8 +5,9 @@ import torch
 from hydra.utils import get_class
 
 from cloudsim_agents.learning import checkpoint as checkpoints
+from cloudsim_agents.learning.device import torch_versions
 from cloudsim_agents.learning.policy import Policy
-from cloudsim_bridge import Agent, Context, Observation
+from cloudsim_bridge import Agent, Context, Observation, Provenance
 
 
 class Learned(Agent):
@@ -15,6 +16,9 @@ class Learned(Agent):
         self.environment, self.observes = self.policy.environment, self.policy.observes
         self.action = self.policy.action
         self.checksum = checkpoints.checksum(self.policy.state_dict())
+
+    def provenance(self) -> Provenance:
+        return Provenance(torch_versions(self.policy.device), self.policy.trained_on)
 
     def start(self, context: Context) -> None:
         checkpoints.require_fit(self.policy, context.scenario)

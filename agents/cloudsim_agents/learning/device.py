@@ -5,6 +5,10 @@ import torch
 from cloudsim_bridge import BridgeError
 
 
+def torch_versions(device: torch.device) -> dict[str, str]:
+    return {"torch": str(torch.__version__), "device": device.type}
+
+
 def find_device(name: str) -> torch.device:
     """`auto` is CUDA where there is a GPU, and else the CPU."""
     automatic = "cuda" if torch.cuda.is_available() else "cpu"

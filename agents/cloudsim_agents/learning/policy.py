@@ -15,6 +15,8 @@ class Policy(torch.nn.Module):
     environment: ClassVar[str]
     observes: ClassVar[Sequence[str]]
     action: ClassVar[str] = ""
+    trained_on: Sequence[int] = ()
+    """The footprint of all that it has learned from."""
 
     def __init__(self, **architecture: Any) -> None:
         super().__init__()

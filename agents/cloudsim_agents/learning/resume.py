@@ -8,7 +8,7 @@ import torch
 
 from cloudsim_agents.learning import checkpoint
 
-_NAME = "resume.safetensors"
+NAME = "resume.safetensors"
 
 
 class Resumed(NamedTuple):
@@ -29,12 +29,12 @@ def save(
     tensors = {f"weights/{name}": value for name, value in weights.items()}
     for index, moments in optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": value for name, value in moments.items()}
-    checkpoint.write(folder / _NAME, tensors, facts)
+    checkpoint.write(folder / NAME, tensors, facts)
 
 
 def load(folder: Path) -> Resumed:
     """All is empty where nothing was saved."""
-    tensors, facts = checkpoint.read(folder / _NAME) if (folder / _NAME).exists() else ({}, {})
+    tensors, facts = checkpoint.read(folder / NAME) if (folder / NAME).exists() else ({}, {})
     resumed = Resumed({}, {}, facts)
     for key, value in tensors.items():
         owner, name = key.split("/")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any, ClassVar, Protocol
 
 import numpy as np
 import torch
@@ -18,10 +18,10 @@ from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from cloudsim_agents.learning import checkpoint, resume
-from cloudsim_agents.learning.device import find_device
+from cloudsim_agents.learning.device import find_device, torch_versions
 from cloudsim_agents.learning.episodes import validate
 from cloudsim_agents.learning.policy import Policy
-from cloudsim_bridge import BridgeError, Problem, atomic_write, settings, storage
+from cloudsim_bridge import BridgeError, Problem, atomic_write, checksums, settings, storage
 from cloudsim_bridge.bounds import Count, Positive
 
 
@@ -60,6 +60,17 @@ class Recipe:
     network: dict[str, Any]
     start_from: str | None
 
+    outputs: ClassVar = (storage.CURVE, resume.NAME, "warm_start.safetensors")
+
+    def versions(self) -> dict[str, str]:
+        """All but the settings, the trace and the code that decides what it learns."""
+        versions = torch_versions(find_device(self.device))
+        if self.start_from:
+            versions["train.start_from"] = checksums.path_checksum(
+                checkpoint.locate(self.start_from)
+            )
+        return versions
+
     def learner(self, policy: Any, problem: Problem, rng: np.random.Generator) -> Learner:
         raise NotImplementedError
 
@@ -73,6 +84,7 @@ class Recipe:
             torch.set_num_threads(self.threads)
         torch.manual_seed(config.seed)
         policy = self._policy(config, problem)
+        policy.trained_on = sorted({*policy.trained_on, *problem.footprint()})
         resumed = resume.load(folder)
         state = _Progress(**resumed.facts)
         rng = np.random.default_rng([config.seed, 3, state.rounds])

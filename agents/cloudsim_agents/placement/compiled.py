@@ -1,22 +1,52 @@
-"""Numba's two decorators as the placement agents use them.
+"""Numba's two decorators as the placement agents use them."""
 
-Numba renews a cached function only when that function's own file changes. After editing an `inner`
-function of another file, delete the `__pycache__` folders.
-"""
-
+import contextlib
+import shutil
+import tempfile
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-from numba import njit
+import numba
 from numba.extending import register_jitable
 
-entry: Callable[[Any], Any] = njit(cache=True, error_model="numpy")
-"""For a function that Python calls."""
+from cloudsim_bridge import cache_folder, checksums
+
+_NUMBA: Any = numba.config
 
 inner: Callable[[Any], Any] = register_jitable(
     error_model="numpy", fastmath={"contract", "nsz", "arcp"}, _nrt=False
 )
-"""For one that only compiled code calls. It gets no wrapper, and may not allocate.
+"""For a function that only compiled code calls. It gets no wrapper, and may not allocate.
 
 Callers wrap constants in `np.int64`, or Numba would compile it anew for each constant.
 """
+
+
+def entry(function: Any) -> Any:
+    """For a function that Python calls."""
+    folder, theirs = _cache(), _NUMBA.CACHE_DIR
+    _NUMBA.CACHE_DIR = folder  # read once, as the function is decorated
+    try:
+        return numba.njit(cache=bool(folder), error_model="numpy")(function)
+    finally:
+        _NUMBA.CACHE_DIR = theirs
+
+
+@cache
+def _cache() -> str:
+    """A folder for this state of all the sources, or "" if none can be written.
+
+    By itself, Numba renews a cached function only when that function's own file changes.
+    """
+    sources = Path(__file__).parent
+    name, beside = f"numba-{checksums.code_checksum(sources)[:16]}", sources / "__pycache__"
+    for stale in set(beside.glob("numba-*")) - {beside / name}:
+        shutil.rmtree(stale, ignore_errors=True)
+    for root in filter(None, (_NUMBA.CACHE_DIR, beside, cache_folder("numba"))):
+        with contextlib.suppress(OSError):
+            Path(root, name).mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=Path(root, name)).close()
+            return str(Path(root, name))
+    return ""

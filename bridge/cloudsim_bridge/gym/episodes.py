@@ -8,7 +8,7 @@ from gymnasium import spaces
 
 from cloudsim_bridge.config import compose
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.scenarios.problem import make_problem
+from cloudsim_bridge.scenarios.problem import make_problem, usual_split, with_split
 from cloudsim_bridge.wire.simulator import Simulator
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}
@@ -33,7 +33,8 @@ def open_simulator(
         raise BridgeError(f'render_mode is "{render_mode}"; expected "rgb_array" or None')
     default = f"scenario={_DEFAULT_SCENARIO[environment]}"
     config = compose(overrides if isinstance(overrides, str) else [default, *overrides])
-    problem = make_problem(config)
+    # An environment is for training, so it keeps off a half that is held out for tests.
+    problem = make_problem(with_split(config, "train") if usual_split(config) == "test" else config)
     if problem.environment != environment:
         raise BridgeError(
             f"scenario {config.scenario.name} is for CloudSim/{problem.environment.title()}-v0"
@@ -45,15 +46,6 @@ def open_simulator(
 
 def observation_space(simulator: Simulator) -> spaces.Box:
     return spaces.Box(-_STATE_BOUND, _STATE_BOUND, simulator.observations["state"].shape)
-
-
-def action_space(simulator: Simulator) -> spaces.Space:
-    spec = simulator.action
-    if not spec.choices:
-        return spaces.Box(0, 1, spec.shape)
-    if spec.shape:
-        return spaces.MultiDiscrete(np.full(spec.shape, spec.choices))
-    return spaces.Discrete(spec.choices)
 
 
 def episode_seed(seed: int | None, rng: np.random.Generator) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.gym import episodes
+from cloudsim_bridge.gym.spaces import action_space
 from cloudsim_bridge.wire.simulator import Outcome
 
 
@@ -28,7 +29,7 @@ class CloudSimEnv(gymnasium.Env[np.ndarray, Any]):
             environment, overrides, action, info, render_mode, envs=1
         )
         self.observation_space = episodes.observation_space(self.simulator)
-        self.action_space = episodes.action_space(self.simulator)
+        self.action_space = action_space(self.simulator.action)
         self.render_mode = render_mode
         self._info = info
         self._observation: dict[str, np.ndarray] | None = None

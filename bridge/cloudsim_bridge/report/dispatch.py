@@ -1,15 +1,17 @@
 """The LarS paper's Figures 5 and 6, and a sample of a language model's reasoning."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from cloudsim_bridge.report import charts
-from cloudsim_bridge.report.charts import Chart
+from cloudsim_bridge.report.charts import Chart, Looks
+from cloudsim_bridge.report.labels import grouped, labelled
+from cloudsim_bridge.report.logs import read_lines
+from cloudsim_bridge.report.ranking import Ranking
 from cloudsim_bridge.report.statistics import Estimate
-from cloudsim_bridge.report.study import Study, labelled
-from cloudsim_bridge.report.tables import Ranking, Table
+from cloudsim_bridge.report.study import ground, setting
+from cloudsim_bridge.report.tables import Table
 from cloudsim_bridge.storage import REASONING_LOG
 
 _AXES = {
@@ -20,7 +22,9 @@ _AXES = {
 _REASONED_JOBS = 6
 
 
-def sections(ranking: Ranking) -> Iterator[Chart | Table]:
+def sections(
+    ranking: Ranking, by_reward: Sequence[Ranking], looks: Looks
+) -> Iterator[Chart | Table]:
     entrants = ranking.entrants
     figure, axes = charts.panels(len(_AXES), height=0.9 + 0.3 * len(entrants))
     for panel, (metric, title) in zip(axes, _AXES.items(), strict=True):
@@ -30,7 +34,7 @@ def sections(ranking: Ranking) -> Iterator[Chart | Table]:
             range(len(entrants)),
             [each.mean or 0 for each in estimates],
             xerr=errors,
-            color="#0072b2",
+            color=[looks[each.label]["color"] for each in entrants],
         )
         panel.set_yticks(
             range(len(entrants)), [each.label if panel is axes[0] else "" for each in entrants]
@@ -42,43 +46,55 @@ def sections(ranking: Ranking) -> Iterator[Chart | Table]:
         figure,
     )
     for entrant in entrants:
-        seed, run = next(iter(entrant.runs.items()))
+        seed, (run,) = next(iter(entrant.cases.items()))
         if (log := run.path / REASONING_LOG).exists():
-            jobs = [json.loads(line) for line in log.read_bytes().splitlines()]
-            sample = jobs[:: -(-len(jobs) // _REASONED_JOBS)]
-            rows = [[str(job[key]) for key in ("job", "vm", "prompt", "text")] for job in sample]
+            jobs = read_lines(log, ("job", "vm", "prompt", "text"))
+            rows = jobs[:: -(-len(jobs) // _REASONED_JOBS)]
             caption = f"What {entrant.label} wrote for evenly spaced jobs of seed {seed}"
             yield Table(caption, ["job", "VM", "prompt", "answer"], rows)
 
 
-def across_fleets(studies: Sequence[Study]) -> Iterator[Chart]:
+def across_fleets(rankings: Sequence[Ranking], looks: Looks) -> Iterator[Chart]:
     """For studies that differ in the number of VMs alone."""
 
-    def rest(study: Study) -> dict:
-        reward = next(iter(study.main.entrants[0].runs.values())).config["reward"]
-        return {"scenario": study.scenario | {"vms": None}, "trace": study.trace, "reward": reward}
+    def rest(ranking: Ranking) -> dict:
+        study = ranking.study
+        shared = setting(study.first.config) | {"scenario": study.scenario | {"vms": None}}
+        # A log that is scaled to the fleet has another checksum at each size.
+        inputs = ground(study.first) | {"trace": study.first.config["trace"].get("path")}
+        return shared | {"reward": ranking.comparison.reward, "over": study.case_word, **inputs}
 
-    dispatch = [study for study in studies if study.environment == "dispatch"]
-    for label, group in labelled(dispatch, lambda study: study.scenario["name"], rest):
-        if len(group) < 2:
+    groups = grouped([each for each in rankings if each.study.environment == "dispatch"], rest)
+    named = labelled(
+        groups, lambda group: group[0].study.scenario["name"], lambda group: rest(group[0])
+    )
+    for number, (label, group) in enumerate(named.items()):
+        sizes = sorted({ranking.study.scenario["vms"] for ranking in group})
+        if not 1 < len(sizes) == len(group):
             continue
-        group.sort(key=lambda study: study.scenario["vms"])
-        pairs = [(study.scenario["vms"], each) for study in group for each in study.main.entrants]
+        group.sort(key=lambda ranking: ranking.study.scenario["vms"])
+        pairs = [
+            (vms, each)
+            for vms, ranking in zip(sizes, group, strict=True)
+            for each in ranking.entrants
+        ]
         figure, axes = charts.panels(len(_AXES))
         handles = {}
         for panel, (metric, title) in zip(axes, _AXES.items(), strict=True):
-            for agent, look in charts.looks(each.label for _, each in pairs).items():
+            for agent in dict.fromkeys(each.label for _, each in pairs):
                 own = {
                     vms: Estimate.of(each.values(metric))
                     for vms, each in pairs
                     if each.label == agent
                 }
-                handles[agent] = charts.points(panel, list(own), list(own.values()), **look)
-            panel.set(xlabel="VMs", ylabel=title, xticks=[study.scenario["vms"] for study in group])
+                handles[agent] = charts.points(panel, list(own), list(own.values()), **looks[agent])
+            panel.set(xlabel="VMs", ylabel=title, xticks=sizes)
         axes[0].set_yscale("log")
         for which in ("major", "minor"):
             getattr(axes[0].yaxis, f"set_{which}_formatter")("{x:g}")
         charts.legend(figure, handles)
         yield Chart(
-            "fleet_sizes", f"{label}: the agents at each fleet size (the paper's Figure 6)", figure
+            charts.numbered("fleet_sizes", number),
+            f"{label}: the agents at each fleet size (the paper's Figure 6)",
+            figure,
         )

@@ -5,8 +5,9 @@ import io
 import unicodedata
 from collections.abc import Sequence
 
+from cloudsim_bridge.report.ranking import Ranking
 from cloudsim_bridge.report.statistics import Estimate
-from cloudsim_bridge.report.tables import Ranking, Table
+from cloudsim_bridge.report.tables import Table
 
 _LATEX = {
     **{special: f"\\{special}" for special in "&%$#_{}"},
@@ -18,15 +19,16 @@ _ACCENTED = set("àáâãäåçèéêëìíîïñòóôõöøùúûüýÿßÀÁ�
 
 
 def terminal(table: Table) -> str:
-    rows = [
-        ["".join(c if c.isprintable() else "?" for c in cell) for cell in row]
-        for row in (table.header, *table.rows)
-    ]
+    rows = [list(map(_printable, row)) for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
     ]
-    return "\n".join([table.caption, *lines])
+    return "\n".join(map(_printable, [table.caption, *lines, *table.notes]))
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else "?" for c in text)
 
 
 def spreadsheet(rankings: Sequence[Ranking]) -> str:
@@ -45,11 +47,13 @@ def spreadsheet(rankings: Sequence[Ranking]) -> str:
             "difference",
             "difference_ci95",
             "pairs",
+            "difference_table_ci95",
+            "failed",
         ]
     )
     for ranking in rankings:
         for entrant in ranking.entrants:
-            summaries = [run.summary.items() for run in entrant.runs.values()]
+            summaries = [run.summary.items() for run in entrant.runs]
             numeric = {
                 name: 0
                 for items in summaries
@@ -60,9 +64,11 @@ def spreadsheet(rankings: Sequence[Ranking]) -> str:
                 names = map(_inert, (ranking.title, entrant.label, metric))
                 mean, difference = (
                     Estimate.of(entrant.values(metric)),
-                    ranking.difference(entrant, metric),
+                    ranking.difference(entrant, metric, for_table=False),
                 )
-                writer.writerow([*names, *mean, _inert(ranking.baseline.label), *difference])
+                corrected = ranking.difference(entrant, metric, for_table=True).half_width
+                baseline, failed = _inert(ranking.baseline.label), len(entrant.failures)
+                writer.writerow([*names, *mean, baseline, *difference, corrected, failed])
     return text.getvalue()
 
 
@@ -90,7 +96,9 @@ def latex(tables: Sequence[Table]) -> str:
                 header,
                 r"\midrule",
             ),
-            *(*rows, r"\bottomrule", r"\end{tabular}", r"\end{table}", r"\clearpage"),
+            *(*rows, r"\bottomrule", r"\end{tabular}"),
+            *(rf"\par {_escaped(note)}" for note in table.notes),
+            *(r"\end{table}", r"\clearpage"),
         ]
     return "\n".join([*lines, r"\end{document}", ""])
 

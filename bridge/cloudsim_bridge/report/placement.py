@@ -1,19 +1,22 @@
 """The energy–SLA front, and the A2-DRL paper's Table 5 and Figures 5 to 10."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+import matplotlib
 import numpy as np
 import polars as pl
 
 from cloudsim_bridge.report import charts
-from cloudsim_bridge.report.charts import Chart
+from cloudsim_bridge.report.charts import Chart, Looks
+from cloudsim_bridge.report.entrants import Entrant
+from cloudsim_bridge.report.logs import read_numbers
+from cloudsim_bridge.report.ranking import Ranking
 from cloudsim_bridge.report.statistics import Estimate
-from cloudsim_bridge.report.study import Entrant, Study
-from cloudsim_bridge.report.tables import Ranking, Table
+from cloudsim_bridge.report.study import Study
+from cloudsim_bridge.report.tables import Table
 
-_MOST_LINES = 4
-_MOST_WEIGHTINGS = 7
+_MOST_BANDS = 3  # more would hide each other
 _INTERVALS_A_POINT = 6
 
 _DISPERSION = {
@@ -29,57 +32,50 @@ _SERIES = _DISPERSION | {
 }
 
 
-def sections(ranking: Ranking) -> Iterator[Chart | Table]:
+def sections(
+    ranking: Ranking, by_reward: Sequence[Ranking], looks: Looks
+) -> Iterator[Chart | Table]:
     """`ranking` is that of the study's main comparison."""
-    study, best = ranking.study, ranking.entrants
-    shown = best[: _MOST_LINES - 1]
-    shown += [ranking.baseline] if ranking.baseline not in shown else best[len(shown) : _MOST_LINES]
-    lines = {each.label: each for each in shown}
-    yield _front(study)
+    study, best = ranking.study, ranking.entrants[0]
+    lines = {each.label: (each, looks[each.label]) for each in ranking.entrants}
+    yield _front([each for other in by_reward for each in other.entrants], looks)
     yield _dispersion(ranking)
-    yield _over_time(
-        study,
-        "energy_and_sla",
-        "Energy and unserved demand for each interval (the paper's Figures 5 and 10)",
-        lines,
-        "energy (kWh)",
-        "unserved share",
-    )
-    yield _over_time(
-        study,
-        "tasks",
-        "Tasks finished so far, and those that were late (the paper's Figure 6)",
-        lines,
-        "tasks finished",
-        "tasks late",
-    )
     moves = "migrations", "migration time (s)"
-    yield _over_time(
-        study, "migrations", "Migrations for each interval (the paper's Figure 9)", lines, *moves
-    )
+    for name, (caption, quantities) in {
+        "energy_and_sla": (
+            "Energy and unserved demand for each interval (the paper's Figures 5 and 10)",
+            ("energy (kWh)", "unserved share"),
+        ),
+        "tasks": (
+            "Tasks finished so far, and those that were late (the paper's Figure 6)",
+            ("tasks finished", "tasks late"),
+        ),
+        "migrations": ("Migrations for each interval (the paper's Figure 9)", moves),
+    }.items():
+        yield _over_time(study, name, caption, lines, *quantities)
     weightings = {
-        c.label: e for c in study.comparisons for e in c.entrants if e.name == best[0].name
+        r.comparison.label: e for r in by_reward for e in r.entrants if e.label == best.label
     }
     if len(weightings) > 1:
-        some = dict(list(weightings.items())[:: -(-len(weightings) // _MOST_WEIGHTINGS)])
-        caption = f"Migrations of {best[0].name} by weighting (the paper's Figures 7 and 8)"
-        yield _over_time(study, "migrations_by_weights", caption, some, *moves)
-    logged = [
-        each
-        for each in (best[0], ranking.baseline)
-        if next(iter(each.runs.values())).config["log_hosts"]
-    ]
-    if logged:
-        yield _heat_maps(study, list({each.label: each for each in logged}.values()))
+        shades = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, len(weightings)))
+        lines = {
+            label: (each, {"color": shade})
+            for (label, each), shade in zip(weightings.items(), shades, strict=True)
+        }
+        caption = f"Migrations of {best.label} by weighting (the paper's Figures 7 and 8)"
+        yield _over_time(study, "migrations_by_weights", caption, lines, *moves)
+    if logged := [
+        e for e in dict.fromkeys([best, ranking.baseline]) if e.runs[0].config["log_hosts"]
+    ]:
+        yield _heat_maps(study, logged)
 
 
-def _front(study: Study) -> Chart:
+def _front(entrants: list[Entrant], looks: Looks) -> Chart:
     figure, (axes,) = charts.panels(1, height=4)
-    entrants = [each for comparison in study.comparisons for each in comparison.entrants]
     handles = {}
-    for name, look in charts.looks(each.name for each in entrants).items():
-        own = _spots([each for each in entrants if each.name == name], "energy_kwh")
-        handles[name] = axes.plot(*own.T, linestyle="", markersize=7, **look)[0]
+    for label in dict.fromkeys(each.label for each in entrants):
+        own = _spots([each for each in entrants if each.label == label], "energy_kwh")
+        handles[label] = axes.plot(*own.T, linestyle="", markersize=7, **looks[label])[0]
     spots = _spots(entrants, "energy_kwh")
     front = spots[spots[:, 1] <= np.minimum.accumulate(spots[:, 1])]
     if len(front) > 1:
@@ -126,7 +122,7 @@ def _dispersion(ranking: Ranking) -> Table:
 
 
 def _over_time(
-    study: Study, name: str, caption: str, lines: dict[str, Entrant], *quantities: str
+    study: Study, name: str, caption: str, lines: dict[str, tuple[Entrant, dict]], *quantities: str
 ) -> Chart:
     figure, axes = charts.panels(len(quantities))
     intervals = study.scenario["intervals"]
@@ -135,15 +131,17 @@ def _over_time(
     sizes = np.diff(starts, append=intervals)
     hours = (starts + sizes / 2) * study.scenario["interval_s"] / 3600
     minutes, handles = span * study.scenario["interval_s"] / 60, {}
+    banded = len(lines) <= _MOST_BANDS
     for panel, quantity in zip(axes, quantities, strict=True):
-        for label, look in charts.looks(lines).items():
-            values = np.add.reduceat(_series(lines[label])[quantity], starts, axis=1) / sizes
-            handles[label] = charts.band(panel, hours, values, look["color"])
+        for label, (entrant, look) in lines.items():
+            values = np.add.reduceat(_series(entrant)[quantity], starts, axis=1) / sizes
+            handles[label] = charts.curve(panel, hours, values, banded, **look)
         panel.set(xlabel="hour", ylabel=quantity)
     charts.legend(figure, handles)
     return Chart(
         name,
-        f"{caption}. Means over {minutes:g} minutes, with 95% intervals over seeds",
+        f"{caption}. Means over {minutes:g} minutes and over seeds"
+        + ", with 95% intervals" * banded,
         figure,
     )
 
@@ -152,9 +150,10 @@ def _heat_maps(study: Study, entrants: list[Entrant]) -> Chart:
     figure, axes = charts.panels(len(entrants))
     intervals = study.scenario["intervals"]
     for panel, entrant in zip(axes, entrants, strict=True):
-        seed, run = next(iter(entrant.runs.items()))
-        log = pl.read_csv(run.path / "hosts.csv", columns=["interval", "host", "load_share"])
-        hosts, rows = np.unique(log["host"], return_inverse=True)
+        seed, (run,) = next(iter(entrant.cases.items()))
+        log = read_numbers(run.path / "hosts.csv", ["interval", "host", "load_share"]).drop_nulls()
+        log = log.filter(pl.col("interval").is_between(0, intervals - 1))
+        hosts, rows = np.unique(log["host"].to_numpy().astype(int), return_inverse=True)
         loads = np.full((max(len(hosts), 1), intervals), np.nan)
         loads[rows, log["interval"].to_numpy().astype(int)] = log["load_share"]
         extent = (0, intervals * study.scenario["interval_s"] / 3600, len(loads) - 0.5, -0.5)
@@ -166,12 +165,18 @@ def _heat_maps(study: Study, entrants: list[Entrant]) -> Chart:
         panel.set(title=f"{entrant.label}, seed {seed}", xlabel="hour", ylabel="host")
         panel.grid(False)
     figure.colorbar(image, ax=axes, label="load")
-    return Chart("host_load", "The load of each host that was used; white is off", figure)
+    return Chart(
+        "host_load",
+        "The load of each host that the best agent and the baseline used; white is off",
+        figure,
+    )
 
 
 @lru_cache(maxsize=64)  # by identity, so a later report reads the files anew
 def _series(entrant: Entrant) -> dict[str, np.ndarray]:
     """Each [seeds, intervals]."""
-    paths = [run.path / "intervals.csv" for run in entrant.runs.values()]
-    logs = [pl.read_csv(path.read_bytes()).select(**_SERIES) for path in paths]
+    columns = list({name for each in _SERIES.values() for name in each.meta.root_names()})
+    intervals = entrant.runs[0].config["scenario"]["intervals"]
+    logs = [read_numbers(run.path / "intervals.csv", columns, intervals) for run in entrant.runs]
+    logs = [log.select(**_SERIES) for log in logs]
     return {name: np.array([log[name].to_numpy() for log in logs], float) for name in _SERIES}

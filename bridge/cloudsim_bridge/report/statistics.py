@@ -10,14 +10,14 @@ from scipy.special import stdtrit
 class Estimate(NamedTuple):
     mean: float | None
     half_width: float | None
-    """None for a single seed."""
+    """None where the values do not vary, since a width of 0 would claim certainty."""
     seeds: int
 
     @classmethod
     def of(cls, values: np.ndarray, comparisons: int = 1) -> "Estimate":
         """Student's t interval, widened by Bonferroni's rule to hold for all `comparisons`."""
         values = values[~np.isnan(values)]
-        if len(values) < 2:
+        if len(values) == 0 or np.ptp(values) <= 1e-12 * np.abs(values).max():
             return cls(float(values[0]) if len(values) else None, None, len(values))
         return cls(float(values.mean()), float(half_widths(values, comparisons)), len(values))
 
@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
         """To the second digit of the interval."""
         if self.mean is None:
             return "–"
-        scale = self.half_width or abs(self.mean) / 10
+        scale = self.half_width or abs(self.mean) / 100
         digits = min(max(0, 1 - math.floor(math.log10(scale))), 7) if scale else 0
         mean = f"{self.mean:{'+' if signed else ''},.{digits}f}"
         return mean if self.half_width is None else f"{mean} ± {self.half_width:,.{digits}f}"

@@ -1,28 +1,16 @@
 """Sorts runs into groups that may be compared, so that nothing unlike is ever pooled."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
-import numpy as np
+from cloudsim_bridge.report.entrants import Entrant, entrants, with_labels
+from cloudsim_bridge.report.labels import canonical, grouped, labelled
+from cloudsim_bridge.runs.stored import Failure, StoredRun
 
-from cloudsim_bridge.runs.stored import StoredRun
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True, eq=False)
-class Entrant:
-    """One agent with one set of its own settings."""
-
-    label: str
-    name: str
-    runs: dict[int, StoredRun]  # by seed
-
-    def values(self, metric: str, seeds: Iterable[int] | None = None) -> np.ndarray:
-        """NaN where a run has nothing to measure."""
-        return np.array([self.runs[seed].summary.get(metric) for seed in seeds or self.runs], float)
+# The settings of a trace that choose other data of the same kind.
+_WHICH_DATA = ("path", "member", "day", "month", "seed")
 
 
 @dataclass(frozen=True)
@@ -30,107 +18,149 @@ class Comparison:
     """The agents that ran under one reward."""
 
     label: str
+    reward: dict[str, Any]
     entrants: list[Entrant]
+    failures: Sequence[Failure] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Study:
-    """The runs of one scenario on one trace."""
+    """The runs of one scenario, in one simulator, on one trace or paired over several."""
 
     label: str
-    environment: str
-    scenario: dict[str, Any]
-    trace: dict[str, Any]
+    first: StoredRun
+    """Any of them, for what they share."""
     comparisons: list[Comparison]
+    case_word: str = "seeds"
+    notes: Sequence[str] = ()
+
+    @property
+    def environment(self) -> str:
+        return self.first.record["environment"]
+
+    @property
+    def scenario(self) -> dict[str, Any]:
+        return self.first.config["scenario"]
 
     @property
     def main(self) -> Comparison:
         return max(self.comparisons, key=lambda each: len(each.entrants))
 
 
-def studies(runs: Sequence[StoredRun]) -> list[Study]:
-    def setting(run: StoredRun) -> dict[str, Any]:
-        # The checksum says what a trace holds; its path may differ between machines.
-        trace = run.config["trace"] | {
-            "path": None,
-            "checksum": (run.record["trace_checksum"] or "")[:8],
+def studies(runs: Sequence[StoredRun], failures: Sequence[Failure] = ()) -> list[Study]:
+    """Those that pair the agents over several traces come first."""
+    groups = grouped(runs, lambda run: {"settings": setting(run.config), "inputs": ground(run)})
+    labels = labelled(
+        groups,
+        lambda group: _title(group[0]),
+        lambda group: setting(group[0].config),
+        lambda group: (
+            ground(group[0]) | {"file": Path(group[0].config["trace"].get("path") or "").name}
+        ),
+    )
+    single = [_study(label, group, failures) for label, group in labels.items()]
+    return [*_across_traces(single), *single]
+
+
+def setting(config: dict[str, Any]) -> dict[str, Any]:
+    """The checksum says what a trace holds; its path may differ between machines."""
+    return {"scenario": config["scenario"], "trace": config["trace"] | {"path": None}}
+
+
+def ground(run: StoredRun) -> dict[str, Any]:
+    """The inputs that decide what any agent meets, and how it is scored."""
+    shared = {name: run.inputs.get(name) for name in ("trace", "bridge", "problem")}
+    simulator = run.record["versions"].get("simulator")
+    found = {"model version": run.record["model_version"], "simulator": simulator, **shared}
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def _title(run: StoredRun) -> str:
+    scenario, trace = run.config["scenario"], run.config["trace"]
+    split = f", split {trace['split']}" if run.record["trace_checksum"] else ""
+    return f"{scenario['name']} on {trace['name']}{split}"
+
+
+def _study(label: str, runs: list[StoredRun], failures: Sequence[Failure]) -> Study:
+    first, comparisons = runs[0], []
+    own = [
+        each
+        for each in failures
+        if canonical(setting(each.config)) == canonical(setting(first.config))
+    ]
+    own = [each for each in own if each.inputs.get("trace") == first.inputs.get("trace")]
+    rewards = grouped(runs, lambda run: run.config["reward"])
+    for name, group in labelled(
+        rewards, lambda g: "", lambda g: {"reward": g[0].config["reward"]}
+    ).items():
+        reward = group[0].config["reward"]
+        failed = [each for each in own if canonical(each.config["reward"]) == canonical(reward)]
+        comparisons.append(Comparison(name, reward, entrants(group, failed), failed))
+    notes = [f"Trace: {note}." for note in first.record["trace_notes"]]
+    return Study(label, first, comparisons, notes=notes)
+
+
+def _across_traces(single: Sequence[Study]) -> list[Study]:
+    def rest(study: Study) -> dict[str, Any]:
+        trace = {
+            key: value
+            for key, value in study.first.config["trace"].items()
+            if key not in _WHICH_DATA
         }
-        return {"scenario": run.config["scenario"], "trace": trace}
-
-    def name(run: StoredRun) -> str:
-        return f"{run.config['scenario']['name']} on {run.config['trace']['name']}"
-
-    found = []
-    for label, group in labelled(runs, name, setting):
-        first = group[0]
-        rewards = labelled(group, lambda run: "", lambda run: {"reward": run.config["reward"]})
-        comparisons = [Comparison(reward, _entrants(members)) for reward, members in rewards]
-        found.append(
-            Study(label, first.record["environment"], comparisons=comparisons, **setting(first))
-        )
-    return found
-
-
-def labelled(
-    items: Sequence[T], name: Callable[[T], str], settings: Callable[[T], Mapping[str, Any]]
-) -> list[tuple[str, list[T]]]:
-    """Groups by name and settings. A label is the name, and the settings that tell it apart."""
-    groups: dict[str, dict[str, tuple[dict[str, Any], list[T]]]] = {}
-    for item in items:
-        flat = dict(_flatten(settings(item)))
-        namesakes = groups.setdefault(name(item), {})
-        namesakes.setdefault(json.dumps(flat, sort_keys=True), (flat, []))[1].append(item)
-    found: list[tuple[str, list[T]]] = []
-    for title, namesakes in sorted(groups.items()):
-        flats = [flat for flat, _ in namesakes.values()]
-        keys = [
-            key
-            for key in {k: 0 for flat in flats for k in flat}
-            if any(f.get(key) != flats[0].get(key) for f in flats)
-        ]
-        keys = [key for key in keys if "checksum" not in key] or keys
-        for flat, members in sorted(
-            namesakes.values(), key=lambda pair: [_order(pair[0].get(key)) for key in keys]
-        ):
-            detail = ", ".join(f"{key}={flat.get(key)}" for key in keys)
-            label = f"{title} ({detail})" if title and detail else title or detail
-            twins = sum(taken == label or taken.startswith(f"{label} #") for taken, _ in found)
-            found.append((f"{label} #{twins + 1}" if twins else label, members))
-    return found
-
-
-def _entrants(runs: Sequence[StoredRun]) -> list[Entrant]:
-    def settings(run: StoredRun) -> dict[str, Any]:
-        checksum, version = (
-            run.record["agent_checksum"] or "",
-            run.record["versions"]["cloudsim-bridge"],
-        )
-        return run.config["agent"] | {"checksum": checksum[:8], "version": version}
-
-    entrants = []
-    for label, group in labelled(runs, lambda run: str(run.config["agent"]["name"]), settings):
-        # A seed that ran twice counts once, by the run that logged more.
-        by_seed = {
-            run.config["seed"]: run
-            for run in sorted(group, key=lambda r: (r.config["bound"], r.config["log_hosts"]))
+        return {
+            "scenario": study.scenario,
+            "trace": trace,
+            "inputs": ground(study.first) | {"trace": None},
         }
-        entrants.append(
-            Entrant(label, str(group[0].config["agent"]["name"]), dict(sorted(by_seed.items())))
+
+    def are_distinct(group: list[Study]) -> bool:
+        """Not one file before and after an edit, nor the same data by two names."""
+        names = {canonical(study.first.config["trace"]) for study in group}
+        return (
+            1
+            < len(group)
+            == len(names)
+            == len({study.first.inputs.get("trace") for study in group})
         )
-    return entrants
+
+    groups = list(filter(are_distinct, grouped(single, rest)))
+    labels = labelled(
+        groups, lambda g: f"{_title(g[0].first)}, over {len(g)} traces", lambda g: rest(g[0])
+    )
+    return [
+        Study(label, group[0].first, comparisons, case_word="traces")
+        for label, group in labels.items()
+        if (comparisons := _paired_by_trace(group))
+    ]
 
 
-def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterable[tuple[str, Any]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            # 1 and 1.0 are one setting.
-            yield (
-                f"{prefix}{key}",
-                int(value) if isinstance(value, float) and value.is_integer() else value,
+def _paired_by_trace(group: list[Study]) -> list[Comparison]:
+    """A case is a trace, and an agent's value on it the mean over the seeds that all agents ran."""
+    comparisons = []
+    pairs = [(study, comparison) for study in group for comparison in study.comparisons]
+    for alike in grouped(pairs, lambda pair: pair[1].reward):
+        joined: list[Entrant] = []
+        for study, comparison in alike:
+            seeds = sorted(set.intersection(*(set(each.cases) for each in comparison.entrants)))
+            for each in comparison.entrants if seeds else ():
+                inputs = {name: value for name, value in each.inputs.items() if name != "trace"}
+                free = (
+                    j
+                    for j in joined
+                    if study.label not in j.cases and j.is_like(each.settings, inputs)
+                )
+                if (whole := next(free, None)) is None:
+                    joined.append(whole := Entrant(each.settings, inputs, {}, []))
+                whole.cases[study.label] = each.on(seeds).runs
+        failures = [failure for _, comparison in alike for failure in comparison.failures]
+        joined = [
+            replace(
+                each, failures=[f for f in failures if each.is_like(f.config["agent"], f.inputs)]
             )
-
-
-def _order(value: Any) -> tuple[float, str]:
-    return (value, "") if isinstance(value, int | float) else (0, str(value))
+            for each in joined
+        ]
+        if joined:
+            comparisons.append(
+                Comparison(alike[0][1].label, alike[0][1].reward, with_labels(joined), failures)
+            )
+    return comparisons

@@ -7,8 +7,8 @@ from typing import Any
 _SHOWN = (
     *("energy_kwh", "energy_bound_kwh", "cost", "migrations", "unserved_share"),
     *("sla_violation_rate", "slatah", "tasks_finished"),
-    *("jobs", "success_rate", "mean_cost", "invalid_rate"),
-    *("mean_response_s", "reward", "decision_ms"),
+    *("jobs", "success_rate", "invalid_rate", "mean_cost"),
+    *("mean_response_s", "p99_response_s", "queue_wait_s", "reward", "decision_ms"),
     *("validation_reward", "convergence_cpu_s", "cpu_s", "samples"),
 )
 

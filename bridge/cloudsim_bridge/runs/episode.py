@@ -11,8 +11,11 @@ import numpy as np
 from omegaconf import DictConfig
 from tqdm import tqdm
 
-from cloudsim_bridge.agent import Agent, Context, blame_agent, make_agent
+from cloudsim_bridge.agent import Agent, Context
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.identity.origin import Origin
+from cloudsim_bridge.identity.result import Identity
+from cloudsim_bridge.runs.agents import agent_for, blame_agent, require_fit
 from cloudsim_bridge.runs.folder import RunFolder, out_folder
 from cloudsim_bridge.runs.watchdog import Watchdog
 from cloudsim_bridge.scenarios.problem import Problem, make_problem
@@ -28,14 +31,17 @@ def run(
     progress: bool = False,
     agent: Agent | None = None,
 ) -> tuple[Path, Summary]:
-    """Does what `cloudsim-bridge run` does, and returns the run's folder and its summary."""
+    """Does what `cloudsim-bridge run` does, and returns the run's folder and its summary.
+
+    A `problem` or an `agent` replaces the config's, and the folder says what they were.
+    """
     problem = problem or make_problem(config)
     # The JVM starts while the agent's libraries load.
     link = _connect_in_background()
     try:
-        agent = agent or agent_for(config, problem)
+        agent = agent_for(config, problem) if agent is None else agent
         ready = link.result()
-        path = out_folder(config)
+        path = out_folder(config, Origin.of(agent).settings["name"])
         return path, record(config, problem, agent, path, ready, progress)
     finally:
         if link.exception() is None:
@@ -46,14 +52,18 @@ def record(
     config: DictConfig, problem: Problem, agent: Agent, path: Path, link: Link, progress: bool
 ) -> Summary:
     """Plays an episode into a run's folder."""
+    Origin.of(agent).note_edits(agent)
+    served = link.session is None
+    settings = Identity.of_run(config, problem, agent, served).settings
     with (
-        RunFolder(path, config, problem) as folder,
+        RunFolder(path, settings, problem.logs) as folder,
         Simulator(
             problem, agent.observes, agent.action, 1, problem.logs, folder.append, link
         ) as simulator,
     ):
         summary = play(simulator, agent, config.seed, path, progress, config.timeout_s)
-        folder.finish(summary, simulator.versions, agent.checksum)
+        identity = Identity.of_run(config, problem, agent, served)  # with what the agent read since
+        folder.finish(summary, identity.record(simulator.versions, simulator.model_version))
     return summary
 
 
@@ -72,35 +82,36 @@ def play(
     timeout_s: float | None = None,
 ) -> Summary:
     """Plays one episode on a simulator of one environment."""
-    problem = simulator.problem
+    problem, origin = simulator.problem, Origin.of(agent)
+    require_fit(agent, problem)
+    origin.note_edits(agent)
     rng = np.random.default_rng([seed, 1])
-    scenario = copy.copy(problem.message)
-    with blame_agent():
-        agent.start(Context(scenario, simulator.observations, simulator.action, rng, out))
-    outcome = simulator.reset([seed])
-    with (
-        tqdm(total=problem.steps, unit="step", leave=False, disable=not progress or None) as bar,
-        Watchdog(simulator, timeout_s) as watchdog,
-    ):
-        while not outcome.summaries:
-            observation = {name: batch[0] for name, batch in outcome.observation.items()}
-            with blame_agent():
-                action = agent.act(observation)
-            outcome = simulator.step_one(action)
-            watchdog.fed()
-            bar.update()
-    with blame_agent():
-        return dict(outcome.summaries[0], **_json_values(agent, outcome.summaries[0]))
-
-
-def agent_for(config: DictConfig, problem: Problem) -> Agent:
-    agent = make_agent(config)
-    if agent.environment not in (None, problem.environment):
-        raise BridgeError(
-            f"agent {config.agent.name} is for {agent.environment}, but scenario "
-            f"{config.scenario.name} is {problem.environment}"
-        )
-    return agent
+    context = Context(
+        copy.copy(problem.message), simulator.observations, simulator.action, rng, out
+    )
+    watching = origin.watching()
+    with origin.installed():
+        with blame_agent(), watching:
+            agent.start(context)
+        outcome = simulator.reset([seed])
+        with (
+            tqdm(
+                total=problem.steps, unit="step", leave=False, disable=not progress or None
+            ) as bar,
+            Watchdog(simulator, timeout_s) as watchdog,
+        ):
+            while not outcome.summaries:
+                observation = {name: batch[0] for name, batch in outcome.observation.items()}
+                with blame_agent(), watching:
+                    action = agent.act(observation)
+                outcome = simulator.step_one(action)
+                watchdog.fed()
+                bar.update()
+        with blame_agent(), watching:
+            summary = dict(outcome.summaries[0], **_json_values(agent, outcome.summaries[0]))
+        origin.survey(agent)
+    origin.note_as_left(agent)
+    return summary
 
 
 def _json_values(agent: Agent, summary: Summary) -> Summary:

@@ -1,10 +1,8 @@
 """A run's folder. It is whole once it has `summary.json`, which is written last."""
 
-import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
-from importlib import metadata
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,35 +12,18 @@ from omegaconf import DictConfig
 
 from cloudsim_bridge.atomic import atomic_write, naming, sync, write_json
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.scenarios.problem import Problem
-from cloudsim_bridge.settings import plain
-from cloudsim_bridge.storage import CONFIG, RECORD, SUMMARY
-
-FORMAT_VERSION = 1
+from cloudsim_bridge.storage import CONFIG, REASONING_LOG, RECORD, SUMMARY
 
 _LOCK = ".lock"
-
-
-def identity(config: DictConfig, *more: str) -> dict[str, Any]:
-    """The resolved settings that decide a run's results, and the sections in `more`."""
-    keys = ("scenario", "trace", "reward", "agent", *more)
-    sections = {key: plain(config[key]) for key in keys}
-    sections["agent"].pop("tune", None)
-    sections.get("train", {}).pop("stages", None)  # they say how far to go, not where
-    for section, key in (("trace", "path"), ("agent", "checkpoint")):
-        path = Path(str(sections[section].get(key) or "")).expanduser()
-        if sections[section].get(key) and path.exists():  # so that a repeat finds it from anywhere
-            sections[section][key] = str(path.absolute())
-    return sections | {key: config[key] for key in ("seed", "bound", "log_hosts")}
 
 
 def file_name(label: object) -> str:
     return "".join(c if c.isalnum() else "_" for c in str(label)[:60])
 
 
-def out_folder(config: DictConfig) -> Path:
+def out_folder(config: DictConfig, label: str) -> Path:
     if config.out is None:
-        return new_folder(Path("runs"), config.agent.name)
+        return new_folder(Path("runs"), label)
     return Path(str(config.out)).expanduser()
 
 
@@ -85,37 +66,20 @@ def claim(path: Path, settings: Mapping[str, Any], own_files: tuple[str, ...]) -
         lock.release()
 
 
-def provenance(
-    command: str, problem: Problem, versions: Mapping[str, str], agent_checksum: str | None = None
-) -> dict[str, Any]:
-    """The content of `run.json`."""
-    packages = {name: metadata.version(name) for name in ("cloudsim-bridge", "numpy")}
-    return {
-        "format_version": FORMAT_VERSION,
-        "command": command,
-        "environment": problem.environment,
-        "versions": {**packages, "python": platform.python_version(), **versions},
-        "trace_checksum": problem.trace_checksum,
-        "agent_checksum": agent_checksum,
-        "trace_notes": problem.notes,
-    }
-
-
 class RunFolder:
     """Writes one run. Until it is whole, its logs end in `.partial`."""
 
-    def __init__(self, path: Path, config: DictConfig, problem: Problem) -> None:
-        self.path, self._problem = path, problem
-        self._settings = identity(config)
+    def __init__(self, path: Path, settings: Mapping[str, Any], logs: Sequence[str]) -> None:
+        self.path, self._settings, self._names = path, settings, logs
         self._logs: dict[str, BinaryIO] = {}
         self._stack = ExitStack()
 
     def __enter__(self) -> "RunFolder":
-        names = tuple(f"{name}.csv" for name in self._problem.logs)
+        names = tuple(f"{name}.csv" for name in self._names)
         with ExitStack() as stack:
-            stack.enter_context(claim(self.path, self._settings, (RECORD, *names)))
+            stack.enter_context(claim(self.path, self._settings, (RECORD, REASONING_LOG, *names)))
             stack.callback(self._clear_unless_whole)
-            for name in self._problem.logs:
+            for name in self._names:
                 stack.enter_context(naming(self._partial(name)))  # closing writes, too
                 self._logs[name] = stack.enter_context(self._partial(name).open("wb"))
             self._stack = stack.pop_all()
@@ -128,15 +92,13 @@ class RunFolder:
         with naming(self._partial(name)):
             self._logs[name].write(rows)
 
-    def finish(
-        self, summary: Mapping[str, Any], versions: Mapping[str, str], agent_checksum: str | None
-    ) -> None:
+    def finish(self, summary: Mapping[str, Any], record: Mapping[str, Any]) -> None:
         for name, file in self._logs.items():
             with naming(self._partial(name)):
                 sync(file)  # or a power cut could leave a summary beside empty logs
             file.close()
             self._partial(name).replace(self.path / f"{name}.csv")
-        write_json(self.path / RECORD, provenance("run", self._problem, versions, agent_checksum))
+        write_json(self.path / RECORD, record)
         write_json(self.path / SUMMARY, summary)
 
     def _partial(self, name: str) -> Path:
@@ -146,6 +108,11 @@ class RunFolder:
         """Frees the folder after a failure, so that the mended command can use it."""
         if not (self.path / SUMMARY).exists():
             logs = [self.path / f"{name}.csv" for name in self._logs]
-            for file in (*logs, *map(self._partial, self._logs), self.path / RECORD):
+            for file in (
+                *logs,
+                *map(self._partial, self._logs),
+                self.path / RECORD,
+                self.path / REASONING_LOG,
+            ):
                 file.unlink(missing_ok=True)
             (self.path / CONFIG).unlink()

@@ -2,8 +2,12 @@
 
 import ipaddress
 import os
+import secrets
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +16,9 @@ from omegaconf import DictConfig
 from pydantic import Field
 
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.runs.agents import agent_for
 from cloudsim_bridge.runs.console import summary_table
-from cloudsim_bridge.runs.episode import agent_for, record
+from cloudsim_bridge.runs.episode import record
 from cloudsim_bridge.runs.folder import new_folder
 from cloudsim_bridge.scenarios.problem import Problem
 from cloudsim_bridge.settings import checked, settings
@@ -36,15 +41,40 @@ def serve(config: DictConfig, problem: Problem) -> None:
         raise BridgeError(f"serve.host={address.host} is not loopback; set CLOUDSIM_BRIDGE_TOKEN")
     agent_for(config, problem)  # so that a bad agent fails now, not at the first client
     port = PROTOCOL_DEFAULT_PORT if address.port is None else address.port
-    listener = Listener(address.host, port, token, _tls())
-    try:
+    with ExitStack() as stack:
+
+        def share(port: int) -> None:
+            if not token:
+                stack.enter_context(_token_file(port, own_token))
+
+        own_token = token or secrets.token_hex()
+        listener = Listener(address.host, port, own_token, _tls(), on_bound=share)
+        stack.callback(listener.close)
         print(f"Serving {config.agent.name} on {address.host}:{listener.port}.", flush=True)
         print("Start a simulator with ./gradlew run. Ctrl-C stops the server.", flush=True)
         while True:
             arguments = (config, problem, listener.accept())
             threading.Thread(target=_session, args=arguments, daemon=True).start()
+
+
+@contextmanager
+def _token_file(port: int, token: str) -> Iterator[None]:
+    """Leaves the token where this user's simulators look for it, and no other user can."""
+    path = Path.home() / ".cloudsim-bridge" / f"{port}.token"
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        with open(path, "x", opener=partial(os.open, mode=0o600)) as file:
+            file.write(token)
+    except OSError as error:
+        raise BridgeError(
+            f"cannot keep the token in {path} ({error.strerror}); "
+            "set CLOUDSIM_BRIDGE_TOKEN on both sides"
+        ) from error
+    try:
+        yield
     finally:
-        listener.close()
+        path.unlink(missing_ok=True)
 
 
 def _session(config: DictConfig, problem: Problem, stream: Stream) -> None:

@@ -10,7 +10,9 @@ from pydantic import Field
 
 from cloudsim_bridge.config import changed
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.runs.episode import agent_for, evaluate
+from cloudsim_bridge.overrides import for_shell
+from cloudsim_bridge.runs.agents import agent_for
+from cloudsim_bridge.runs.episode import evaluate
 from cloudsim_bridge.scenarios.problem import Problem
 from cloudsim_bridge.seeds import VALIDATION_SEEDS
 from cloudsim_bridge.settings import checked, plain, settings
@@ -49,3 +51,13 @@ def tune(config: DictConfig, problem: Problem, report: Callable[[str], None]) ->
             line = [(*best[:axis], index, *best[axis + 1 :]) for index in range(len(values))]
             best = max([best, *line], key=reward)
     return chosen(best)
+
+
+def as_overrides(config: DictConfig, values: dict[str, Any]) -> str:
+    """To be pasted into a command. A file's agent has no settings until they are added."""
+    prefixes = {
+        name: "" if name in config.agent and "file" not in config.agent else "++" for name in values
+    }
+    return " ".join(
+        for_shell(f"{prefixes[name]}agent.{name}", value) for name, value in values.items()
+    )

@@ -1,7 +1,7 @@
 """The settings of a dispatch scenario, and the jobs that it draws."""
 
 import math
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from pydantic import Field
 
 from cloudsim_bridge.bounds import NonNegative, Positive, Share
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.scenarios.problem import Options, Problem, Workload
+from cloudsim_bridge.scenarios.problem import Options, Problem, Workload, no_marks
 from cloudsim_bridge.settings import checked, settings
 from cloudsim_bridge.traces.job_trace import JobLoad, JobTrace
 from cloudsim_bridge.v1 import agent_pb2, dispatch_pb2
@@ -104,10 +104,11 @@ class DispatchScenario:
                 raise BridgeError(f"{key}=true is for placement; scenario {self.name} is dispatch")
         if not hasattr(trace, "job_trace"):
             raise BridgeError(f"trace {trace.name} holds VM load; scenario {self.name} needs jobs")
+        jobs = trace.job_trace(JobLoad(self.jobs_per_s, self.length.mean, self.base_mips))
         message = dispatch_pb2.DispatchScenario(
             vms=self._fleet(),
             base_mips=self.base_mips,
-            mismatch_factor=self.mismatch_factor,
+            mismatch_factor=1 if jobs and jobs.typeless else self.mismatch_factor,
             start_cost=self.start_cost,
             reward={
                 "equation_13": weights.form == "equation_13",
@@ -116,7 +117,6 @@ class DispatchScenario:
                 "penalty_per_late_s": weights.penalty_per_late_s,
             },
         )
-        jobs = trace.job_trace(JobLoad(self.jobs_per_s, self.length.mean, self.base_mips))
         count = self.jobs or (len(jobs.arrival_s) if jobs else _SYNTHETIC_JOBS)
         if jobs and count > len(jobs.arrival_s):
             raise BridgeError(f"scenario.jobs is {count}, but the trace has {len(jobs.arrival_s)}")
@@ -128,6 +128,7 @@ class DispatchScenario:
             logs=("jobs",),
             trace_checksum=jobs.checksum if jobs else None,
             notes=jobs.notes if jobs else (),
+            marks=cache(jobs.marks) if jobs else no_marks,
         )
 
     def _fleet(self) -> list[dict[str, Any]]:

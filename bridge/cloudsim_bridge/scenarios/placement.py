@@ -1,6 +1,7 @@
 """The settings of a placement scenario."""
 
 from dataclasses import asdict
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -10,12 +11,12 @@ from pydantic import Field
 from cloudsim_bridge.bounds import NonNegative, Positive, Share
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.scenarios.problem import Options, Problem
+from cloudsim_bridge.scenarios.shares import in_cycles
 from cloudsim_bridge.scenarios.vm_workload import Arrivals, VmWorkload
 from cloudsim_bridge.settings import checked, settings
 from cloudsim_bridge.v1 import agent_pb2, placement_pb2
 
 Whole = Annotated[int, Field(ge=1, lt=2**31)]
-Weight = Annotated[int, Field(ge=0, le=agent_pb2.LIMIT_HOSTS)]
 Cores = Annotated[int, Field(ge=1, le=agent_pb2.LIMIT_CORES)]
 
 _POWER_POINTS = 11
@@ -23,7 +24,7 @@ _POWER_POINTS = 11
 
 @settings
 class HostType:
-    weight: Weight
+    weight: NonNegative
     cores: Cores
     core_mips: Whole
     ram_mb: Whole
@@ -34,7 +35,7 @@ class HostType:
 
 @settings
 class VmType:
-    weight: Weight
+    weight: NonNegative
     cores: Cores
     core_mips: Whole
     ram_mb: Whole
@@ -124,6 +125,7 @@ class PlacementScenario:
             constants={"cpu": np.fmax(workload.traces.cpu, 0).ravel()},
             trace_checksum=workload.traces.checksum,
             notes=workload.traces.notes,
+            marks=cache(workload.traces.marks),
         )
 
     def _hosts(self) -> np.ndarray:
@@ -132,8 +134,7 @@ class PlacementScenario:
             if not any(kind.weight for kind in kinds.values()):
                 raise BridgeError(f"scenario.{key} needs a type with a weight above 0")
         kinds_of_host = list(self.host_types.values())
-        cycle = np.repeat(range(len(kinds_of_host)), [kind.weight for kind in kinds_of_host])
-        hosts = np.resize(cycle, self.hosts)
+        hosts = in_cycles(self.hosts, [kind.weight for kind in kinds_of_host])
         present = [kinds_of_host[index] for index in np.unique(hosts)]
         for name, vm in self.vm_types.items():
             fits = any(host.cores >= vm.cores and host.ram_mb >= vm.ram_mb for host in present)

@@ -9,6 +9,7 @@ import numpy as np
 from cloudsim_bridge.bounds import NonNegative, Positive
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.scenarios.problem import Workload
+from cloudsim_bridge.scenarios.shares import apportion
 from cloudsim_bridge.settings import settings
 from cloudsim_bridge.traces.vm_traces import VmTraces
 from cloudsim_bridge.v1.agent_pb2 import LIMIT_JOBS, LIMIT_VMS
@@ -56,8 +57,7 @@ class VmWorkload:
             rows = np.arange(self.slots)
             arrival_s, offsets = np.zeros(self.slots), np.zeros_like(rows)
             duration_s = np.full(self.slots, scenario.intervals * scenario.interval_s)
-            block = math.ceil(self.slots / weights.sum())
-            types = np.repeat(range(len(weights)), weights)[rows // block]
+            types = np.repeat(range(len(weights)), apportion(self.slots, weights.tolist()))
         else:
             arrival_s, duration_s = self._times(scenario.arrivals, rng)
             types = rng.choice(len(weights), len(arrival_s), p=weights / weights.sum())

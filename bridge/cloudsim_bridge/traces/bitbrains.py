@@ -1,80 +1,63 @@
-"""GWA-T-12: one CSV file per VM."""
+"""GWA-T-12 Bitbrains and GWA-T-13 Materna: one table for each VM."""
 
-import os
-from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
-from threading import BoundedSemaphore
+from typing import ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 
-from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.settings import settings
 from cloudsim_bridge.traces.align import LATEST_S, Samples, align
-from cloudsim_bridge.traces.cache import cached
-from cloudsim_bridge.traces.files import existing, members
-from cloudsim_bridge.traces.vm_traces import Split, VmTraces
+from cloudsim_bridge.traces.columns import Column, Named
+from cloudsim_bridge.traces.files import File, members
+from cloudsim_bridge.traces.periods import one_period
+from cloudsim_bridge.traces.source import FileSource
+from cloudsim_bridge.traces.splits import Split
+from cloudsim_bridge.traces.vm_traces import VmTraces
 
-_FILES_IN_MEMORY = 16
 _COLUMNS = {
-    "Timestamp [ms]": ["timestampms", "timestamp"],
-    "CPU cores": ["cpucores"],
-    "CPU usage [%]": ["cpuusage%"],
-    "Memory capacity provisioned [KB]": ["memorycapacityprovisionedkb"],
-    "Memory usage [KB]": ["memoryusagekb"],
+    "time": Column("timestampms timestamp"),
+    "cores": Column("cpucores"),
+    "cpu": Column("cpuusage%"),
+    "memory_provisioned": Column("memorycapacityprovisionedkb"),
+    "memory_used": Column("memoryusagekb"),
 }
 
 
 @settings
-class Bitbrains:
-    name: str
-    path: str
-    split: Split
+class Bitbrains(FileSource):
+    month: str | None = None
+    time_format: str | None = None
+    columns: dict[str, str | Literal[False] | None] = Field(default_factory=dict)
+
+    # The shipped agents and rules were fitted to the other half.
+    usual_split: ClassVar[Split] = "test"
 
     def vm_traces(self, interval_s: float) -> VmTraces:
-        path = existing(self.path)
-        options = ("bitbrains", interval_s)
-        return cached(path, options, lambda: _parse(path, interval_s)).split(self.split)
+        return self.parsed(self._parse, interval_s).split(self.split, "bitbrains")
 
+    def _parse(self, path: Path, interval_s: float) -> VmTraces:
+        files = members(path, (".csv", ".tsv", ".xlsx", ".parquet"))
+        vms, notes = one_period(path, files, "month", self.month, self._samples)
+        named = {PurePosixPath(name).stem: samples for name, samples in vms.items()}
+        return align(named, interval_s, notes)
 
-def _parse(path: Path, interval_s: float) -> VmTraces:
-    parsed: dict[str, Future[Samples]] = {}
-    unparsed = BoundedSemaphore(_FILES_IN_MEMORY)
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _FILES_IN_MEMORY)) as pool:
-        for name, data in members(
-            path, lambda name: name.name.lower().endswith((".csv", ".csv.gz"))
-        ):
-            if name.stem in parsed:
-                raise BridgeError(
-                    f"{path} has two files named {name.name}; give one month's folder"
-                )
-            unparsed.acquire()
-            parsed[name.stem] = pool.submit(_samples, name, data)
-            parsed[name.stem].add_done_callback(lambda _: unparsed.release())
-    if not parsed:
-        raise BridgeError(f"{path} holds no .csv files; expected one for each Bitbrains VM")
-    return align({vm: each.result() for vm, each in parsed.items()}, interval_s)
+    def _samples(self, file: File) -> Samples:
+        from cloudsim_bridge.traces.table_file import read_table  # a cached trace needs no Polars
 
-
-def _samples(name: PurePosixPath, data: bytes) -> Samples:
-    time_s, cores, percent, provisioned, used = _columns(name, data)
-    # As published they are seconds, whatever the header says; a copy may have made it true.
-    time_s = np.where(time_s > LATEST_S, time_s / 1000, time_s)
-    off = cores == 0
-    memory = used / np.where(provisioned > 0, provisioned, np.nan)
-    cpu = percent / 100
-    cpu[off] = memory[off] = 0
-    samples = Samples.of(time_s, cpu, memory)
-    samples.repairs["rows repaired: a VM with no cores is off, and uses nothing"] = int(off.sum())
-    return samples
-
-
-def _columns(name: PurePosixPath, data: bytes) -> Iterable[np.ndarray]:
-    from cloudsim_bridge.traces import published  # a cached trace needs neither Numba nor Polars
-
-    if (columns := published.columns(data)) is not None:
-        return columns
-    from cloudsim_bridge.traces.sheet import Sheet
-
-    sheet = Sheet.read(str(name), data, _COLUMNS, {})
-    return [sheet.numbers(column, "a number") for column in _COLUMNS]
+        sheet = read_table(file, Named(_COLUMNS, self.columns))
+        time_s = sheet.times_s("time", self.time_format, epoch=True)
+        # As published they are seconds, whatever the header says; a copy may have made it true.
+        time_s = np.where(time_s > LATEST_S, time_s / 1000, time_s)
+        off = sheet.numbers("cores", "a number") == 0
+        cpu = sheet.numbers("cpu", "a percentage", suffix="%") / 100
+        provisioned = sheet.numbers("memory_provisioned", "a number")
+        memory = sheet.numbers("memory_used", "a number") / np.where(
+            provisioned > 0, provisioned, np.nan
+        )
+        cpu[off] = memory[off] = 0
+        samples = Samples.of(time_s, cpu, memory)
+        samples.repairs["rows repaired: a VM with no cores is off, and uses nothing"] = int(
+            off.sum()
+        )
+        return samples

@@ -10,18 +10,16 @@ import numpy as np
 
 from cloudsim_bridge.atomic import atomic_write
 from cloudsim_bridge.caches import cache_folder
+from cloudsim_bridge.identity.checksums import bridge_checksum
 from cloudsim_bridge.traces.files import disk_files
 from cloudsim_bridge.traces.vm_traces import VmTraces
-
-_FORMAT = 2
-"""Raise it when a reader gives other values for the same files."""
 
 
 def cached(path: Path, options: object, parse: Callable[[], VmTraces]) -> VmTraces:
     """What `parse` gives, which must depend only on the files at `path` and on `options`."""
     stats = [(str(file), file.stat()) for file in disk_files(path.absolute())]
     stamps = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats]
-    stamp = _digest((_FORMAT, stamps))
+    stamp = _digest((bridge_checksum(), stamps))
     entry = cache_folder("traces") / f"{_digest((str(path.absolute()), options))}.npz"
 
     # The cache only saves time: a damaged entry is parsed again, and an unwritable one is not kept.

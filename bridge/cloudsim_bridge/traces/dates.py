@@ -38,9 +38,9 @@ def readings(texts: pl.Series, time_format: str | None) -> dict[str, pl.Series]:
     return {max(forms, key=len): _parse(texts, forms) for forms in found.values()}
 
 
-def seconds(microseconds: pl.Series) -> np.ndarray:
-    """From the earliest, with NaN for null."""
-    return ((microseconds - microseconds.min()) / 1e6).to_numpy()
+def seconds(microseconds: pl.Series, epoch: bool) -> np.ndarray:
+    """From the earliest, or from 1970, with NaN for null."""
+    return ((microseconds - (0 if epoch else microseconds.min())) / 1e6).to_numpy()
 
 
 def _fits(text: str, form: str) -> bool:

@@ -1,32 +1,48 @@
-"""Reads the files of a trace from a folder or an archive. Nothing is ever unpacked to disk."""
+"""The one way in for every reader: folders, archives, compression and text.
 
+Nothing is ever unpacked to disk.
+"""
+
+import bz2
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from cloudsim_bridge.errors import BridgeError
 
 MAX_FILE_BYTES = 4 << 30
 
 _BLOCK_BYTES = 1 << 21
-_CLUTTER = {"thumbs.db", "desktop.ini"}
-_DAMAGE: tuple = (
-    OSError,
-    EOFError,
-    zlib.error,
-    lzma.LZMAError,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-)
-# zipfile raises these for a password, an unknown method or a broken name.
-_DAMAGE += (RuntimeError, ValueError)
+_DECOMPRESSORS: dict[str, Callable] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_CLUTTER = re.compile(r"thumbs\.db$|desktop\.ini$|readme|licen[cs]e", re.IGNORECASE)
+# zipfile raises the last two for a password, an unknown method or a broken name.
+_DAMAGE: tuple = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError)
+_DAMAGE += (zipfile.BadZipFile, RuntimeError, ValueError)
+
+
+class File(NamedTuple):
+    name: PurePosixPath
+    data: bytes
+
+    def text(self) -> str:
+        """From UTF-8, UTF-16 or Windows-1252, with every line ending as a newline."""
+        from bs4.dammit import UnicodeDammit  # a cached trace does without the import
+
+        text = UnicodeDammit(self.data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+        if "\0" in text:
+            raise BridgeError(
+                f"{self.name} is not text; expected text, .xlsx or Parquet, which may be in a zip "
+                f"or tar archive or compressed as {', '.join(_DECOMPRESSORS)}"
+            )
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def existing(path: str) -> Path:
@@ -45,51 +61,71 @@ def disk_files(path: Path) -> list[Path]:
     return sorted((file for file in found if file.is_file()), key=lambda file: file.parts)
 
 
-def members(
-    path: Path, wanted: Callable[[PurePosixPath], bool]
-) -> Iterator[tuple[PurePosixPath, bytes]]:
-    """The name and content of each wanted file. Hidden files are passed over."""
+def members(path: Path, suffixes: tuple[str, ...] = ("",)) -> Iterator[File]:
+    """Each file at `path`, decompressed. A workbook gives a CSV file for each of its sheets.
 
-    def chosen(name: str) -> bool:
-        return not _stray(PurePosixPath(name).parts) and wanted(PurePosixPath(name))
-
+    Of a folder or an archive, only the files with one of the `suffixes` count.
+    """
     with _blame(path):
-        if path.is_file() and zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                for entry in archive.infolist():
-                    if not entry.is_dir() and chosen(entry.filename):
-                        yield _content(
-                            PurePosixPath(entry.filename), archive.open(entry), entry.file_size
-                        )
-        elif path.is_file() and tarfile.is_tarfile(path):
-            with tarfile.open(path) as tar:
-                for item in tar:
-                    if item.isfile() and chosen(item.name) and (file := tar.extractfile(item)):
-                        yield _content(PurePosixPath(item.name), file, item.size)
-        else:
-            for found in disk_files(path):
-                if wanted(name := PurePosixPath(found.absolute().as_posix())):
-                    yield _content(name, found.open("rb"), found.stat().st_size)
+        for name, stream, size in _entries(path):
+            with stream:
+                decompress = _DECOMPRESSORS.get(name.suffix.lower())
+                plain = name.with_suffix("") if decompress else name
+                if name != PurePosixPath(path) and not plain.name.lower().endswith(suffixes):
+                    continue
+                _require_size(name, size)
+                data = _drained(name, decompress(stream)) if decompress else stream.read()
+            if _is_workbook(plain):
+                from cloudsim_bridge.traces.binary_tables import sheets
+
+                yield from sheets(File(plain, data))
+            else:
+                yield File(plain, data)
 
 
-def content(path: Path) -> bytes:
-    """The bytes of a single file."""
-    if path.is_dir():
-        raise BridgeError(f"trace.path: {path} is a folder; expected a file")
-    with _blame(path):
-        return _content(PurePosixPath(path.name), path.open("rb"), path.stat().st_size)[1]
+def single(path: Path, member: str | None) -> File:
+    """The one file at `path`, or the one of several that `member` names."""
+    names: list[str] = []
+    found: list[File] = []
+    for file in members(path):
+        names.append(file.name.name)
+        if member is None or f"/{file.name}".endswith(f"/{member}"):
+            found = [*found[:1], file]
+    if len(found) != 1:
+        listing = ", ".join(names[:12]) + ", …" * (len(names) > 12)
+        cure = f"{listing}; choose one with trace.member=NAME" if names else "no file"
+        raise BridgeError(f"{path} holds {cure}")
+    return found[0]
 
 
-def _content(name: PurePosixPath, file: IO[bytes], size: int) -> tuple[PurePosixPath, bytes]:
-    """Unzips a `.gz`, whose name then loses that suffix."""
-    with file:
-        _require_size(name, size)
-        if name.suffix.lower() != ".gz":
-            return name, file.read()
-        unzipped, data = gzip.GzipFile(fileobj=file), io.BytesIO()
-        while data.write(unzipped.read(_BLOCK_BYTES)):
-            _require_size(name, data.tell())
-        return name.with_suffix(""), data.getvalue()
+def _entries(path: Path) -> Iterator[tuple[PurePosixPath, IO[bytes], int]]:
+    """The name, the open stream and the size of each file. Hidden ones are passed over."""
+    if path.is_file() and not _is_workbook(PurePosixPath(path)) and zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            for entry in archive.infolist():
+                name = PurePosixPath(entry.filename)
+                if not entry.is_dir() and not _stray(name.parts):
+                    yield name, archive.open(entry), entry.file_size
+    elif path.is_file() and tarfile.is_tarfile(path):
+        with tarfile.open(path) as tar:
+            for item in tar:
+                name = PurePosixPath(item.name)
+                if item.isfile() and not _stray(name.parts) and (file := tar.extractfile(item)):
+                    yield name, file, item.size
+    else:
+        for found in disk_files(path.absolute() if path.is_dir() else path):
+            yield PurePosixPath(found), found.open("rb"), found.stat().st_size
+
+
+def _is_workbook(name: PurePosixPath) -> bool:
+    return name.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def _drained(name: PurePosixPath, stream: IO[bytes]) -> bytes:
+    data = io.BytesIO()
+    while data.write(stream.read(_BLOCK_BYTES)):
+        _require_size(name, data.tell())
+    return data.getvalue()
 
 
 def _require_size(name: PurePosixPath, size: int) -> None:
@@ -99,7 +135,7 @@ def _require_size(name: PurePosixPath, size: int) -> None:
 
 def _stray(parts: tuple[str, ...]) -> bool:
     hidden = any(part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in parts)
-    return hidden or not parts or parts[-1].lower() in _CLUTTER
+    return hidden or not parts or bool(_CLUTTER.match(parts[-1]))
 
 
 @contextmanager

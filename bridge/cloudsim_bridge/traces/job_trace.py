@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.traces.vm_traces import Split
+from cloudsim_bridge.traces.splits import Split
 from cloudsim_bridge.v1.agent_pb2 import LIMIT_JOBS
 
 
@@ -26,6 +26,9 @@ class JobTrace:
     io: np.ndarray | None = None
     deadline_s: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+    typeless: bool = False
+    """Whether the jobs run as fast on a VM of either type."""
+    unscaled: "JobTrace | None" = None
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.arrival_s) <= LIMIT_JOBS:
@@ -38,6 +41,16 @@ class JobTrace:
         columns = (self.arrival_s, self.length, self.io, self.deadline_s)
         return hashlib.sha256(b"".join(c.tobytes() for c in columns if c is not None)).hexdigest()
 
+    def marks(self) -> np.ndarray:
+        """A hash of each run of three jobs, as the file has them."""
+        jobs = self.unscaled or self
+        gaps = np.diff(jobs.arrival_s).round(3)
+        marks = np.zeros(len(gaps[1:]), np.uint64)
+        for values in (gaps[1:], gaps[:-1], jobs.length[2:], jobs.length[1:-1], jobs.length[:-2]):
+            marks = (marks ^ values.view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+            marks ^= marks >> np.uint64(32)
+        return marks
+
     def window(self, first: int, count: int) -> "JobTrace":
         """Consecutive jobs. A window that skips some starts its clock at its first."""
         rows = slice(first, first + count)
@@ -47,6 +60,7 @@ class JobTrace:
             None if self.io is None else self.io[rows],
             None if self.deadline_s is None else self.deadline_s[rows],
             self.notes,
+            self.typeless,
         )
 
     def split(self, split: Split) -> "JobTrace":

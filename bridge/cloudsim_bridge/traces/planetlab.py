@@ -1,60 +1,60 @@
-"""PlanetLab: a folder per day, and in it a file per VM with one percentage a line."""
+"""PlanetLab and its like: a file for each VM, with its CPU, and perhaps memory, on each line."""
 
-from collections import defaultdict
-from dataclasses import replace
-from pathlib import Path, PurePosixPath
+import re
+from pathlib import Path
 
 import numpy as np
 
+from cloudsim_bridge.bounds import Positive
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.settings import settings
 from cloudsim_bridge.traces.align import Samples, align
-from cloudsim_bridge.traces.cache import cached
-from cloudsim_bridge.traces.files import existing, members
-from cloudsim_bridge.traces.vm_traces import Split, VmTraces
-
-_SAMPLE_S = 300
-_NOT_TRACES = ("readme", "license", "licence")
+from cloudsim_bridge.traces.files import File, members
+from cloudsim_bridge.traces.number_rows import number_rows
+from cloudsim_bridge.traces.periods import one_period
+from cloudsim_bridge.traces.source import FileSource
+from cloudsim_bridge.traces.units import Unit, in_another_unit, whole_of
+from cloudsim_bridge.traces.vm_traces import VmTraces
 
 
 @settings
-class PlanetLab:
-    name: str
-    path: str
-    split: Split
+class PlanetLab(FileSource):
     day: str | None
+    unit: Unit | None = None
+    step_s: Positive = 300
 
     def vm_traces(self, interval_s: float) -> VmTraces:
-        path = existing(self.path)
-        options = ("planetlab", interval_s, self.day)
-        return cached(path, options, lambda: self._parse(path, interval_s)).split(self.split)
+        return self.parsed(self._parse, interval_s).split(self.split, "planetlab", _owner)
 
     def _parse(self, path: Path, interval_s: float) -> VmTraces:
-        days: dict[str, dict[PurePosixPath, bytes]] = defaultdict(dict)
-        for name, data in members(path, lambda name: not name.name.lower().startswith(_NOT_TRACES)):
-            days[name.parent.name][name] = data
-        names = sorted(name for name in days if name.isdigit()) or sorted(days)
-        if not names:
-            raise BridgeError(f"{path} holds no files; expected one for each PlanetLab VM")
-        day = self.day or names[0]
-        if day not in names:
-            raise BridgeError(f"trace.day is {day}, but {path} has {', '.join(names)}")
-        vms = {name.name: _samples(name, data) for name, data in days[day].items()}
-        traces = align(vms, interval_s)
-        note = f"day {day} of {', '.join(names)}; trace.day chooses"
-        return replace(traces, notes=(note, *traces.notes)) if len(names) > 1 else traces
+        files, notes = one_period(path, members(path), "day", self.day, _rows)
+        widths = {rows.shape[1]: name for name, rows in files.items() if len(rows)}
+        if len(widths) > 1:
+            raise BridgeError(f"{path}: {widths[2]} has a memory column, but {widths[1]} has none")
+        values = np.concatenate(
+            [rows for rows in files.values() if len(rows)] or [np.empty((0, 1))]
+        )
+        kinds = zip(values.T, ("cpu", "memory"), strict=False)
+        wholes = [whole_of(column, self.unit, f"{path}: {kind}") for column, kind in kinds]
+        if in_another_unit(values / wholes):
+            name = max(files, key=lambda name: files[name].max(initial=0))
+            raise BridgeError(
+                f"{path}: {name} has the value {files[name].max():g}; expected a "
+                f"{self.unit or 'percent'} of the whole VM"
+            )
+        vms = {
+            name: Samples.of(
+                np.arange(len(rows)) * self.step_s, *(rows / wholes[: rows.shape[1]]).T
+            )
+            for name, rows in files.items()
+        }
+        return align(vms, interval_s, notes, self.step_s)
 
 
-def _samples(name: PurePosixPath, data: bytes) -> Samples:
-    percents = []
-    for number, line in enumerate(data.decode("utf-8-sig", "replace").splitlines(), 1):
-        if not line.strip():
-            continue
-        try:
-            percent = float(line.replace(",", "."))
-        except ValueError:
-            percent = -1
-        if not 0 <= percent < np.inf:
-            raise BridgeError(f'{name}, line {number}: cpu is "{line:.60}"; expected a percentage')
-        percents.append(percent)
-    return Samples.of(np.arange(len(percents)) * float(_SAMPLE_S), np.array(percents) / 100)
+def _rows(file: File) -> np.ndarray:
+    return number_rows(file, (1, 2), "a percentage of CPU, and one of memory on all lines or none")
+
+
+def _owner(name: str) -> str:
+    """The Google files are named vm_JOB_DAY, and a job is much the same on each of its days."""
+    return re.sub(r"^(vm_\d+)_\d+(\.\w+)?$", r"\1", name)

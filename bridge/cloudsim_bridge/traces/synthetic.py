@@ -11,7 +11,8 @@ from pydantic import Field
 from cloudsim_bridge.bounds import Count
 from cloudsim_bridge.settings import settings
 from cloudsim_bridge.traces.job_trace import JobLoad
-from cloudsim_bridge.traces.vm_traces import MAX_SAMPLES, Split, VmTraces
+from cloudsim_bridge.traces.source import Source
+from cloudsim_bridge.traces.vm_traces import MAX_SAMPLES, VmTraces
 
 # A normal level is the sum of parts that each keep their value for an exponential time, and maps
 # to a share through quantiles. The numbers are fitted to the statistics in docs/traces.md.
@@ -23,9 +24,7 @@ _MIN_MEAN_CPU = 0.05
 
 
 @settings
-class Synthetic:
-    name: str
-    split: Split
+class Synthetic(Source):
     vms: Count
     intervals: Count
     seed: Annotated[int, Field(ge=0)]
@@ -35,7 +34,8 @@ class Synthetic:
             raise ValueError(f"vms × intervals is past the limit of {MAX_SAMPLES:,} samples")
 
     def vm_traces(self, interval_s: float) -> VmTraces:
-        return _generate(self.vms, self.intervals, interval_s, self.seed).split(self.split)
+        traces = _generate(self.vms, self.intervals, interval_s, self.seed)
+        return traces.split(self.split, f"synthetic {self.seed}")
 
     def job_trace(self, load: JobLoad) -> None:
         """None: a dispatch scenario draws its own jobs."""

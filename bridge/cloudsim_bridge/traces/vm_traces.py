@@ -2,18 +2,20 @@
 
 import hashlib
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from cloudsim_bridge.errors import BridgeError
-
-Split = Literal["all", "train", "test"]
+from cloudsim_bridge.traces.splits import Split, in_test_half, marks_of
 
 MAX_SAMPLES = 200_000_000
 """VMs × intervals. Their shares must fit in one message."""
+
+_MARKED_INTERVALS = 48
+_TELLING_VALUES = 8  # fewer distinct ones, and unrelated VMs may have the same load
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class VmTraces:
     cpu: np.ndarray  # [vms, intervals] float32 shares; NaN before and after a VM's own span
     memory: np.ndarray | None  # likewise
     notes: tuple[str, ...] = ()
+    owners: np.ndarray | None = None
+    """[vms]: names that no other data set has. Traces of one owner stay on one side of a split."""
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -54,13 +58,24 @@ class VmTraces:
             self,
             names=self.names[rows],
             cpu=self.cpu[rows],
+            owners=None if self.owners is None else self.owners[rows],
             memory=None if self.memory is None else self.memory[rows],
             notes=(*self.notes, f"{(~rows).sum():,} of {len(rows):,} VMs left out: {why_not}"),
         )
 
-    def split(self, split: Split) -> "VmTraces":
-        """About half of the VMs. The name alone decides, whichever other VMs or days are there."""
+    def split(self, split: Split, data_set: str, owner: Callable[[str], str] = str) -> "VmTraces":
+        """About half of the VMs. The `owner` of a name alone decides, whatever else is there."""
+        owners = [owner(name) for name in self.names]
+        whole = replace(self, owners=np.array([f"{data_set}/{each}" for each in owners]))
         if split == "all":
-            return self
-        test = np.array([hashlib.sha256(name.encode()).digest()[0] % 2 for name in self.names]) == 1
-        return self.keep(test == (split == "test"), f"they are not in trace.split={split}")
+            return whole
+        test = np.array([in_test_half(each) for each in owners])
+        return whole.keep(test == (split == "test"), f"they are not in trace.split={split}")
+
+    def marks(self) -> np.ndarray:
+        """Of each VM's owner, which holds over days, and its first load, which outlasts a name."""
+        spans = zip(self.cpu, self.starts, np.minimum(self.lengths, _MARKED_INTERVALS), strict=True)
+        loads = [(row[start : start + length] * 1000).round() for row, start, length in spans]
+        telling = [load.tobytes() for load in loads if len(np.unique(load)) >= _TELLING_VALUES]
+        owners = () if self.owners is None else self.owners
+        return marks_of([*(owner.encode() for owner in owners), *telling])

@@ -3,30 +3,38 @@
 import atexit
 import logging
 import os
+import re
 import secrets
 import shutil
 import subprocess
 import tempfile
 import threading
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from py4j.java_gateway import GatewayParameters, JavaGateway, launch_gateway
 
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.identity.checksums import path_checksum
 from cloudsim_bridge.wire.class_archive import ClassArchive
 from cloudsim_bridge.wire.listener import Listener, Stream
 
 JAR = Path(__file__).parents[1] / "simulator.jar"
 LOOPBACK = "127.0.0.1"
 
-# A small young generation keeps the footprint low; the heap grows with what stays alive.
-OPTIONS = ["-XX:+UseSerialGC", "-XX:InitialHeapSize=48m", "-XX:MaxRAMPercentage=60"]
-# With room for four times that, a large datacenter is seldom copied by the collector.
-OPTIONS += ["-XX:MinHeapFreeRatio=75", "-XX:MaxHeapFreeRatio=90"]
-# The JVM's own log lines would be taken for py4j's port.
-OPTIONS += ["-Xlog:disable"]
+# Each option, with a pattern for the user's options that replace it.
+_TUNING = {
+    # A small young generation keeps the footprint low; the heap grows with what stays alive.
+    "-XX:+UseSerialGC": r"Use\w+GC\b",
+    "-XX:InitialHeapSize=48m": r"-Xm[snx]|HeapSize|InitialRAM",
+    "-XX:MaxRAMPercentage=60": "MaxRAM",
+    # With room for four times that, a large datacenter is seldom copied by the collector.
+    "-XX:MinHeapFreeRatio=75": "HeapFreeRatio",
+    "-XX:MaxHeapFreeRatio=90": "HeapFreeRatio",
+}
+_OPTION_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
 
 _CONNECT_TIMEOUT_S = 60
 
@@ -46,12 +54,13 @@ class Jvm:
         """Starts a JVM that ends when this process does, however that happens."""
         java = find_java()
         classes = ClassArchive(java, JAR)
+        jar_checksum()
         with tempfile.TemporaryFile() as errors:
             try:
                 port, token, process = launch_gateway(
                     jarpath=str(JAR),
                     classpath=classpath or str(JAR),
-                    javaopts=[*OPTIONS, *classes.options()],
+                    javaopts=[*options(), *classes.options()],
                     java_path=java,
                     die_on_exit=True,
                     enable_auth=True,
@@ -123,6 +132,19 @@ def connect() -> Link:
         raise
     stream.cleanups.append(lambda error: listener.close())
     return Link(stream, session)
+
+
+@cache
+def jar_checksum() -> str:
+    """As the jar was when this process first needed it."""
+    return path_checksum(JAR)
+
+
+def options() -> list[str]:
+    """Ours, less those on which the user's variables have a say. Java refuses some pairs."""
+    theirs = " ".join(os.environ.get(name, "") for name in _OPTION_VARIABLES)
+    kept = [option for option, rival in _TUNING.items() if not re.search(rival, theirs)]
+    return [*kept, "-Xlog:disable"]  # the JVM's own log lines would be taken for py4j's port
 
 
 def find_java() -> str:

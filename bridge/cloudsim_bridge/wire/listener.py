@@ -14,6 +14,10 @@ from cloudsim_bridge.v1 import agent_pb2 as pb
 
 DROPPED = "the simulator has ended or dropped its connection"
 
+_WRONG_TOKEN = (
+    "CLOUDSIM_BRIDGE_TOKEN does not match; if the server on this port is another user's, set "
+    "CLOUDSIM_BRIDGE_PORT on both sides"
+)
 _OPTIONS = [
     # A step's observations at their limit, with room for its logs.
     ("grpc.max_receive_message_length", pb.LIMIT_MESSAGE_BYTES + (1 << 29)),
@@ -70,12 +74,20 @@ class Stream:
 
 
 class Listener:
-    """Serves `Agent`. Port 0 takes a free one, and an empty token admits any client."""
+    """Serves `Agent`. Port 0 takes a free one.
+
+    `on_bound` is given the port once that is ours, and before any client is answered.
+    """
 
     def __init__(
-        self, host: str, port: int, token: str, credentials: grpc.ServerCredentials | None = None
+        self,
+        host: str,
+        port: int,
+        token: str,
+        credentials: grpc.ServerCredentials | None = None,
+        on_bound: Callable[[int], None] = lambda port: None,
     ) -> None:
-        self._authorization = f"Bearer {token}".encode() if token else None
+        self._authorization = f"Bearer {token}".encode()
         self._streams: queue.SimpleQueue[Stream] = queue.SimpleQueue()
 
         def session(incoming: Any, context: grpc.ServicerContext, send: Any) -> None:
@@ -101,6 +113,7 @@ class Listener:
             raise BridgeError(
                 f"cannot listen on {address}; if another server has it, set CLOUDSIM_BRIDGE_PORT"
             ) from error
+        on_bound(self.port)
         self._server.start()
 
     def accept(self, timeout_s: float | None = None) -> Stream:
@@ -114,5 +127,5 @@ class Listener:
 
     def _admit(self, context: grpc.ServicerContext) -> None:
         given = dict(context.invocation_metadata()).get("authorization", "")
-        if self._authorization and not hmac.compare_digest(given.encode(), self._authorization):
-            context.abort(grpc.StatusCode.UNAUTHENTICATED, "CLOUDSIM_BRIDGE_TOKEN does not match")
+        if not hmac.compare_digest(given.encode(), self._authorization):
+            context.abort(grpc.StatusCode.UNAUTHENTICATED, _WRONG_TOKEN)

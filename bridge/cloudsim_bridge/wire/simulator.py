@@ -69,7 +69,7 @@ class Simulator:
         except BaseException as error:
             self.close(error)
             raise
-        self.time_limited = specs.time_limited
+        self.time_limited, self.model_version = specs.time_limited, specs.model_version or 1
         self._steps, self._thinking_s, self._answered_at_s = 0, 0.0, 0.0
         self._began = [(0, 0.0)] * envs  # the steps and the thinking before each episode's timing
         self._undecided: list[int] = []  # the episodes that have had no action yet

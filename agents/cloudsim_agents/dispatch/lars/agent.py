@@ -1,6 +1,7 @@
 """The language-model agents: `lars`, which is fine-tuned, and `llm`, which is not."""
 
 import json
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -10,9 +11,17 @@ from cloudsim_agents.dispatch.lars import adapter
 from cloudsim_agents.dispatch.lars.endpoint import Endpoint, EndpointSettings
 from cloudsim_agents.dispatch.lars.model import LocalModel, Quantization
 from cloudsim_agents.dispatch.lars.prompts import Style
-from cloudsim_agents.dispatch.lars.scheduler import Scheduler
+from cloudsim_agents.dispatch.lars.scheduler import PATIENCE, Scheduler, never_answered
 from cloudsim_agents.dispatch.offers import OBSERVES
-from cloudsim_bridge import Agent, Context, Observation, atomic_write, storage
+from cloudsim_bridge import (
+    Agent,
+    BridgeError,
+    Context,
+    Observation,
+    Provenance,
+    atomic_write,
+    storage,
+)
 from cloudsim_bridge.bounds import Count
 
 Mode = Literal["fast", "explain"]
@@ -22,16 +31,25 @@ class LanguageAgent(Agent):
     environment = "dispatch"
     observes = OBSERVES
 
-    def __init__(self, scheduler: Scheduler, mode: Mode) -> None:
-        self._scheduler, self._mode = scheduler, mode
+    def __init__(
+        self, scheduler: Scheduler, mode: Mode, provenance: Callable[[], Provenance]
+    ) -> None:
+        self._scheduler, self._mode, self._provenance = scheduler, mode, provenance
+
+    def provenance(self) -> Provenance:
+        return self._provenance()
 
     def start(self, context: Context) -> None:
         self._context = context
+        self._scheduler.start(context.rng)
         self._lines: list[str] = []
 
     def act(self, observation: Observation) -> int:
         batch = {name: np.asarray(values)[None] for name, values in observation.items()}
         (decision,) = self._scheduler.decide(batch, self._context.scenario)
+        self._last = decision
+        if self._scheduler.counts["decisions"] == PATIENCE:
+            self._require_an_answer()
         if self._mode == "explain":
             line: dict[str, Any] = {
                 "job": int(observation["job"]["id"]),
@@ -43,10 +61,15 @@ class LanguageAgent(Agent):
         return decision.vm
 
     def finish(self) -> dict[str, Any]:
+        self._require_an_answer()
         if self._lines and self._context.out:
             with atomic_write(self._context.out / storage.REASONING_LOG) as file:
                 file.write("".join(self._lines).encode())
-        return self._scheduler.take_counts()
+        return self._scheduler.metrics()
+
+    def _require_an_answer(self) -> None:
+        if not self._scheduler.counts["valid"]:
+            raise never_answered(self._scheduler.counts["decisions"], self._last)
 
 
 def local_scheduler(model: LocalModel, mode: Mode, prompt: str, fallback: str) -> Scheduler:
@@ -64,7 +87,8 @@ def lars(
     max_tokens: Count,
 ) -> Agent:
     tuned, facts = adapter.load(checkpoint, model, device, max_tokens)
-    agent = LanguageAgent(local_scheduler(tuned, mode, facts["prompt"], fallback), mode)
+    scheduler = local_scheduler(tuned, mode, facts["prompt"], fallback)
+    agent = LanguageAgent(scheduler, mode, lambda: Provenance(tuned.versions, facts["trained_on"]))
     agent.checksum = facts["checksum"]
     return agent
 
@@ -79,10 +103,15 @@ def llm(
     prompt: Style,
     fallback: str,
     device: str,
-    max_tokens: Count,
+    max_tokens: Count | None,
     openai: EndpointSettings,
 ) -> Agent:
     if source == "openai":  # an endpoint cannot score, so it always explains
-        return LanguageAgent(Scheduler(Endpoint(openai).explain, prompt, fallback), "explain")
+        endpoint = Endpoint(openai)
+        scheduler = Scheduler(endpoint.explain, prompt, fallback)
+        return LanguageAgent(scheduler, "explain", endpoint.provenance)
+    if max_tokens is None:
+        raise BridgeError("agent.max_tokens must be a number for a local model")
     untuned = LocalModel(model, quantization, device, max_tokens)
-    return LanguageAgent(local_scheduler(untuned, mode, prompt, fallback), mode)
+    scheduler = local_scheduler(untuned, mode, prompt, fallback)
+    return LanguageAgent(scheduler, mode, lambda: Provenance(untuned.versions))

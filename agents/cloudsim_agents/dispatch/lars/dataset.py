@@ -10,10 +10,10 @@ import numpy as np
 from cloudsim_agents.dispatch.dqn.networks import QNetwork
 from cloudsim_agents.dispatch.lars import reasons
 from cloudsim_agents.dispatch.lars.prompts import LETTERS, STYLES, Prompt
-from cloudsim_agents.dispatch.lars.scheduler import Decision, read_replies
+from cloudsim_agents.dispatch.lars.scheduler import PATIENCE, Decision, never_answered, read_replies
 from cloudsim_agents.dispatch.lars.speaker import Reply
 from cloudsim_agents.dispatch.offers import OBSERVES, Offers
-from cloudsim_agents.dispatch.rules import find_rule
+from cloudsim_agents.dispatch.rules import earliest_finish, find_rule
 from cloudsim_agents.learning.episodes import Episodes
 from cloudsim_bridge import BridgeError, Problem, atomic_write, storage
 
@@ -50,12 +50,12 @@ def collect(
 ) -> tuple[list[Sample], int]:
     """Lines 3 to 14 of Algorithm 1. Returns the samples kept, and the number of steps played."""
     episodes = Episodes(problem, OBSERVES, envs, rng)
-    kept, played = [], 0
+    kept, played, answered = [], 0, False
     with episodes.simulator:
         while played < steps:
             offers = Offers.each(episodes.observation, problem.message)
             prompts = [STYLES[style](each, int(rng.integers(len(LETTERS)))) for each in offers]
-            decisions = read_replies(offers, prompts, teacher(offers, prompts), "earliest_finish")
+            decisions = read_replies(offers, prompts, teacher(offers, prompts), earliest_finish)
             verdicts = judge.decide(episodes.observation, problem.message)
             kept += [
                 Sample(decision.prompt, decision.text, decision.vm)
@@ -64,6 +64,9 @@ def collect(
             ]
             episodes.step(np.array([decision.vm for decision in decisions]))
             played += envs
+            answered = answered or any(decision.valid for decision in decisions)
+            if not answered and played >= min(steps, PATIENCE):
+                raise never_answered(played, decisions[-1])
     return kept, played
 
 

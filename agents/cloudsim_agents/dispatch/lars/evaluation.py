@@ -25,14 +25,15 @@ def measure(scheduler: Scheduler, problem: Problem, seeds: int, explains: bool) 
             outcome = simulator.step([decision.vm for decision in decisions])
     jobs = seeds * problem.steps
     by_seed = {name: [each[name] for each in outcome.summaries.values()] for name in _METRICS}
+    answered = scheduler.counts["valid"] > 0  # or the figures would be the fallback's
     truths = {
         f"true_{kind}_rate": np.mean([c[kind] for c in checks]) for kind in (checks or [{}])[0]
     }
     return {
         "jobs": jobs,
-        **{name: float(np.mean(values)) for name, values in by_seed.items()},
-        **scheduler.take_counts(),
+        **{name: float(np.mean(values)) if answered else None for name, values in by_seed.items()},
+        **scheduler.metrics(),
         **truths,
         "decisions_per_s": jobs / (time.perf_counter() - began_s),
-        "by_seed": by_seed,
+        "by_seed": by_seed if answered else None,
     }

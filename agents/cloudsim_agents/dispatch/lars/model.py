@@ -1,16 +1,18 @@
 """A Hugging Face causal model that reads a prompt's fixed part once."""
 
 import copy
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import torch
 
 from cloudsim_agents.dispatch.lars.prompts import CHOICE, REASONING, Prompt
-from cloudsim_agents.dispatch.lars.speaker import Reply, extra
-from cloudsim_agents.learning.device import find_device
-from cloudsim_bridge import BridgeError
+from cloudsim_agents.dispatch.lars.speaker import CUT_OFF, Reply, extra
+from cloudsim_agents.learning.device import find_device, torch_versions
+from cloudsim_bridge import BridgeError, checksums
 
 Quantization = Literal["none", "int8", "nf4"]
 
@@ -18,6 +20,34 @@ Quantization = Literal["none", "int8", "nf4"]
 class Encoded(NamedTuple):
     prefix: tuple[int, ...]
     rest: list[int]
+
+
+def model_versions(name: str, device: torch.device) -> dict[str, str]:
+    """A model's revision is its commit on the hub, or else a checksum of its folder's files."""
+    transformers = extra("transformers")
+    if (folder := Path(_source(name))).is_dir():
+        files = sorted(file for file in folder.iterdir() if file.is_file())
+        revision = checksums.checksum([checksums.path_checksum(file) for file in files])
+    else:
+        with _blame(name):
+            revision = Path(transformers.utils.cached_file(name, "config.json")).parent.name
+    return torch_versions(device) | {
+        "transformers": transformers.__version__,
+        "base_model": revision,
+    }
+
+
+def _source(name: str) -> str:
+    """A name on the hub is no path: on Windows, its slash would turn."""
+    return os.path.expanduser(name)  # noqa: PTH111
+
+
+@contextmanager
+def _blame(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise BridgeError(f"cannot load the model {name}: {str(error).splitlines()[0]}") from error
 
 
 class LocalModel:
@@ -36,17 +66,11 @@ class LocalModel:
                 bnb_4bit_quant_type="nf4",
                 bnb_4bit_compute_dtype=dtype,
             )
-        source = {
-            "pretrained_model_name_or_path": str(Path(name).expanduser()),
-            "trust_remote_code": False,
-        }
-        try:
+        source = {"pretrained_model_name_or_path": _source(name), "trust_remote_code": False}
+        self.versions = model_versions(name, self.device)
+        with _blame(name):
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(**source)
             self.network = transformers.AutoModelForCausalLM.from_pretrained(**source, **options)
-        except (OSError, ValueError) as error:
-            raise BridgeError(
-                f"cannot load the model {name}: {str(error).splitlines()[0]}"
-            ) from error
         self.network.requires_grad_(False)
         self._prefixes: dict[tuple[int, ...], Any] = {}
 
@@ -125,6 +149,7 @@ class LocalModel:
                 self.tokenizer.decode(opening + tokens.tolist(), skip_special_tokens=True),
                 len(prefix) + len(prompt.rest),
                 int((tokens != end).sum()),
+                None if end in tokens else CUT_OFF,
             )
             for prompt, tokens in zip(encoded, generated, strict=True)
         ]

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import torch
@@ -16,14 +16,16 @@ from cloudsim_agents.dispatch.lars.dataset import Teacher
 from cloudsim_agents.dispatch.lars.endpoint import Endpoint, EndpointSettings
 from cloudsim_agents.dispatch.lars.evaluation import measure
 from cloudsim_agents.dispatch.lars.finetune import Finetuning, snapshot
-from cloudsim_agents.dispatch.lars.model import LocalModel, Quantization
+from cloudsim_agents.dispatch.lars.model import LocalModel, Quantization, model_versions
 from cloudsim_agents.dispatch.lars.prompts import Style
-from cloudsim_agents.learning import checkpoint
+from cloudsim_agents.learning import checkpoint, resume
+from cloudsim_agents.learning.device import find_device
 from cloudsim_bridge import (
     BridgeError,
     Problem,
     changed,
     checked,
+    checksums,
     make_problem,
     settings,
     storage,
@@ -44,6 +46,7 @@ class Teaching:
     name: Literal["rules", "openai", "local"]
     rule: str
     model: str
+    max_tokens: Count | None = None
     openai: EndpointSettings
     steps: Count
     envs: Count
@@ -73,6 +76,21 @@ class LarsRecipe:
     threads: Count | None
     finetune: Finetuning
     evaluate: Evaluating
+
+    outputs: ClassVar = (storage.CURVE, resume.NAME, _EVALUATION)
+
+    def versions(self) -> dict[str, str]:
+        """All but the settings, the trace and the code that decides what it learns."""
+        device = find_device(self.device)
+        versions = model_versions(self.model, device)
+        if self.dataset:
+            files = (_dataset_file(Path(self.dataset).expanduser(), fleet) for fleet in self.fleets)
+            versions["train.dataset"] = checksums.checksum(
+                list(map(checksums.path_checksum, files))
+            )
+        elif self.teacher.name == "local":
+            versions["teacher_model"] = model_versions(self.teacher.model, device)["base_model"]
+        return versions
 
     def train(self, config: DictConfig, problem: Problem, folder: Path) -> dict[str, Any]:
         if problem.environment != "dispatch" or "max_tokens" not in config.agent:
@@ -108,8 +126,9 @@ class LarsRecipe:
             teacher = teacher or self._teacher(config)
             # A prompt grows with its fleet, so each fleet gets about the same number of tokens.
             steps = options.steps * min(map(sum, self.fleets)) // sum(fleet) or 1
+            problem = _problem(config, sum(fleet), _DQN_JOBS, fleet[0])
             samples, played = dataset.collect(
-                _problem(config, sum(fleet), _DQN_JOBS, fleet[0]),
+                problem,
                 teacher,
                 judge,
                 self.prompt,
@@ -119,7 +138,11 @@ class LarsRecipe:
                 np.random.default_rng([config.seed, 5, *fleet]),
             )
             source = {"rules": options.rule, "openai": options.openai.model, "local": options.model}
-            facts = {"teacher": f"{options.name}: {source[options.name]}", "prompt": self.prompt}
+            facts: dict[str, Any] = {
+                "teacher": f"{options.name}: {source[options.name]}",
+                "prompt": self.prompt,
+            }
+            facts["trained_on"] = problem.footprint()
             path.parent.mkdir(exist_ok=True)
             dataset.write(path, samples, facts | {"fleet": fleet, "steps": played})
             print(
@@ -133,7 +156,9 @@ class LarsRecipe:
         speaker = (
             Endpoint(options.openai)
             if options.name == "openai"
-            else LocalModel(options.model, "none", self.device, config.agent.max_tokens)
+            else LocalModel(
+                options.model, "none", self.device, options.max_tokens or config.agent.max_tokens
+            )
         )
         return lambda offers, prompts: speaker.explain(prompts)
 
@@ -143,6 +168,9 @@ class LarsRecipe:
         samples = [sample for kept, _ in files for sample in kept]
         facts = {name: files[0][1][name] for name in ("teacher", "prompt")}
         facts |= {"agreement_rate": len(samples) / sum(header["steps"] for _, header in files)}
+        facts["trained_on"] = sorted(
+            {m for _, header in files for m in header.get("trained_on", ())}
+        )
         facts |= {"model": self.model, "quantization": self.quantization}
         model = LocalModel(self.model, self.quantization, self.device, config.agent.max_tokens)
         self.finetune.run(model, samples, folder, config.seed, facts)

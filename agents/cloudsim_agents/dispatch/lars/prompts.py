@@ -17,7 +17,17 @@ REASONING, CHOICE = "Reasoning:", "Choice:"
 LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 _ANSWER_FORM = f'End with "{CHOICE}" and the name of one VM.'
-_CHOICE = re.compile(r"(?i:choice\W+(?:is\W+)?(?:VM\W*)?(?:ID\W*)?)(\w+)")
+_THINKING = re.compile(r"<think>.*?(</think>|\Z)|\A.*</think>", re.DOTALL)
+_CHOICE = re.compile(
+    r"""(?P<before>\b\w+[ *_]+)?choice[*_"'\s]*(?P<link>[:=]|is\b:?)[\s*_"'`\[(<]*
+    (?:VM[\s*_#:-]*)?(?:ID[\s*_#:]*)?(?P<name>-?\d+(?:\.\d+)?|[a-z]\d*)(?![a-z\d])
+    (?P<wavering>[\s*_]*(?:or\b|/))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# "The best choice is" settles the matter, and "a bad choice is" or "second choice:" does not.
+_SETTLING = {"the", "my", "our", "final", "best", "optimal", "right", "correct"}
+_UNSETTLING = {"a", "bad", "worse", "worst", "poor", "wrong", "second", "next", "another", "other"}
+_UNSETTLING |= {"alternative", "backup", "this", "that"}
 
 
 @dataclass(frozen=True)
@@ -34,9 +44,19 @@ class Prompt:
         ]
 
     def choice_in(self, answer: str) -> int | None:
-        """The VM of the answer's last choice, if there is such a VM."""
-        named = _CHOICE.findall(answer)
-        return self.names.index(named[-1]) if named and named[-1] in self.names else None
+        """The VM of the last choice that the answer settles on, if there is such a VM."""
+        settled = list(filter(_settles, _CHOICE.finditer(_THINKING.sub("", answer))))
+        if not settled or settled[-1]["wavering"] or settled[-1]["name"] not in self.names:
+            return None
+        return self.names.index(settled[-1]["name"])
+
+
+def _settles(choice: re.Match[str]) -> bool:
+    before = (choice["before"] or "").strip(" *_").lower()
+    if choice["link"] in ":=":
+        return before not in _UNSETTLING
+    is_article = choice["name"] == "a" and re.match(r" \w", choice.string[choice.end() :])
+    return (not before or before in _SETTLING) and not is_article
 
 
 def job_type(offers: Offers) -> str:

@@ -4,13 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cloudsim_agents.dispatch.lars.prompts import STYLES, Prompt
 from cloudsim_agents.dispatch.lars.speaker import Reply
 from cloudsim_agents.dispatch.offers import Offers
 from cloudsim_agents.dispatch.rules import find_rule
-from cloudsim_bridge import Observation
+from cloudsim_bridge import BridgeError, Observation
 
 Answerer = Callable[[Sequence[Prompt]], list[Reply]]
+Fallback = Callable[[Offers], Any]
+
+PATIENCE = 100
+"""A model none of whose first answers is valid, of this many, is not asked again."""
 
 
 class Decision(NamedTuple):
@@ -18,42 +24,66 @@ class Decision(NamedTuple):
     prompt: Prompt
     text: str
     vm: int
-    valid: bool
-    """False where the answer named no VM, and the fallback rule chose."""
+    flaw: str | None
+    """Why the answer did not count, and the fallback chose."""
+
+    @property
+    def valid(self) -> bool:
+        return self.flaw is None
 
 
 def read_replies(
-    offers: list[Offers], prompts: list[Prompt], replies: list[Reply], fallback: str
+    offers: list[Offers], prompts: list[Prompt], replies: list[Reply], fallback: Fallback
 ) -> list[Decision]:
     decisions = []
     for offer, prompt, reply in zip(offers, prompts, replies, strict=True):
-        named = prompt.choice_in(reply.text)
-        vm = int(find_rule(fallback)(offer)) if named is None else named
-        decisions.append(Decision(offer, prompt, reply.text, vm, named is not None))
+        named = None if reply.flaw else prompt.choice_in(reply.text)
+        flaw = None if named is not None else reply.flaw or "it names no VM as its choice"
+        vm = int(fallback(offer)) if named is None else named
+        decisions.append(Decision(offer, prompt, reply.text, vm, flaw))
     return decisions
 
 
+def never_answered(count: int, last: Decision) -> BridgeError:
+    return BridgeError(
+        f"none of the model's {count} answers was valid; "
+        f"the last was {last.text[-80:]!r}: {last.flaw}"
+    )
+
+
 class Scheduler:
+    """The `fallback` is a rule's name, or `random`, which lends the model no skill."""
+
     def __init__(self, answer: Answerer, style: str, fallback: str) -> None:
-        find_rule(fallback)  # so that a misspelt one fails now
-        self._answer, self._style, self._fallback = answer, STYLES[style], fallback
-        self._counts: Counter[str] = Counter()
+        self._answer, self._style = answer, STYLES[style]
+        self._fallback = self._any_vm if fallback == "random" else find_rule(fallback)
+        self.start(np.random.default_rng(0))
+
+    def start(self, rng: np.random.Generator) -> None:
+        self._rng = rng
+        self.counts: Counter[str] = Counter()
 
     def decide(self, batch: Observation, scenario: Any) -> list[Decision]:
         offers = Offers.each(batch, scenario)
         prompts = [self._style(offer, 0) for offer in offers]
         replies = self._answer(prompts)
         decisions = read_replies(offers, prompts, replies, self._fallback)
-        self._counts.update(
+        self.counts.update(
             decisions=len(decisions),
-            invalid=sum(not decision.valid for decision in decisions),
+            valid=sum(decision.valid for decision in decisions),
             prompt_tokens=sum(reply.prompt_tokens for reply in replies),
             completion_tokens=sum(reply.completion_tokens for reply in replies),
         )
         return decisions
 
-    def take_counts(self) -> dict[str, float]:
-        """Since the last call."""
-        counts, self._counts = self._counts, Counter()
+    def metrics(self) -> dict[str, float]:
+        """Since the start."""
+        counts = self.counts
         tokens = {name: counts[name] for name in ("prompt_tokens", "completion_tokens")}
-        return {"invalid_rate": counts["invalid"] / counts["decisions"], **tokens}
+        return {
+            "invalid_rate": (counts["decisions"] - counts["valid"]) / counts["decisions"],
+            **tokens,
+        }
+
+    def _any_vm(self, offers: Offers) -> Any:
+        return self._rng.integers(len(offers.vms))

@@ -26,6 +26,7 @@ VM = np.dtype(
         ("source_mbps", "f8"),
         ("min_mbps", "f8"),  # a slower move would outlast the interval, or the VM
         ("before", "i8"),  # its host before the round of search
+        ("start", "i8"),  # and before the first round
     ],
     align=True,
 )

@@ -15,6 +15,7 @@ from cloudsim_agents.placement.layout import (
 )
 from cloudsim_agents.placement.planner.cost import PHASES, host_cost, move_cost
 
+_ROUNDING = 1e-12
 _NEIGHBOURS = 6
 """How many hosts in use one round works on, so that a round takes the same time at any size."""
 
@@ -46,12 +47,16 @@ def search(
         if _insert(vms, hosts, tables, vm, pool, size, none) < np.inf:
             size = _enlist(hosts, pool, size, vms[vm].host)
 
+    for vm in range(len(vms)):
+        vms[vm].start = vms[vm].host
+    start_cost = _total_cost(vms, hosts, tables)
+
     near, taken = np.empty(_NEIGHBOURS + 2, np.int64), np.empty(len(vms) + 1, np.int64)
     budget = effort
     while effort > 0:
         width = _neighbourhood(hosts, pool, len(tables), size, near)
         if width == 0:
-            return
+            break
         count: Any = np.int64(0)
         style = np.random.random()
         for index in range(min(width, 1 + _below(2))):
@@ -75,6 +80,44 @@ def search(
             for index in range(count):
                 size = _enlist(hosts, pool, size, vms[taken[index]].host)
         effort -= (count + 1) * (width + 3)
+
+    # Annealing leaves moves that gain nothing, and may end worse than it began.
+    _undo_idle_moves(vms, hosts, tables)
+    if _total_cost(vms, hosts, tables) > start_cost - _ROUNDING:
+        for vm in range(len(vms)):
+            _shift(vms, hosts, vm, vms[vm].start)
+
+
+@inner
+def _undo_idle_moves(vms: np.ndarray, hosts: np.ndarray, tables: np.ndarray) -> None:
+    """Leaves each VM where it is, unless its own move gains something."""
+    undone = True
+    while undone:
+        undone = False
+        for vm in range(len(vms)):
+            origin, target = vms[vm].origin, vms[vm].host
+            if origin in (NOWHERE, target):
+                continue
+            _shift(vms, hosts, vm, origin)
+            loss = _recost(vms, hosts, tables, origin) + _recost(vms, hosts, tables, target)
+            if loss < move_cost(vms[vm], hosts[target], target) + _ROUNDING:
+                undone = True
+            else:
+                _shift(vms, hosts, vm, target)
+                _recost(vms, hosts, tables, origin)
+                _recost(vms, hosts, tables, target)
+
+
+@inner
+def _total_cost(vms: np.ndarray, hosts: np.ndarray, tables: np.ndarray) -> float:
+    total = 0.0
+    for host in range(len(hosts)):
+        _recost(vms, hosts, tables, host)
+        total += hosts[host].cost
+    for vm in range(len(vms)):
+        if vms[vm].host != NOWHERE:
+            total += move_cost(vms[vm], hosts[vms[vm].host], vms[vm].host)
+    return total
 
 
 @inner
@@ -103,7 +146,7 @@ def _redeal(
     for index in range(count):
         if gain > -np.inf:
             gain -= _insert(vms, hosts, tables, taken[index], near, width, woken)
-    if gain > least_gain + 1e-12:
+    if gain > least_gain + _ROUNDING:
         return True
     for index in range(count):
         _shift(vms, hosts, taken[index], vms[taken[index]].before)

@@ -1,0 +1,41 @@
+"""Reads a run's logs for a report, and names the file if one is damaged."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from cloudsim_bridge.errors import BridgeError
+
+
+def read_numbers(
+    path: Path, columns: Sequence[str] | None = None, rows: int | None = None
+) -> pl.DataFrame:
+    with _blame(path):
+        log = pl.read_csv(path.read_bytes(), columns=columns and list(columns), infer_schema=False)
+        log = log.cast(pl.Float64)
+        if rows is not None and (len(log) != rows or any(column.has_nulls() for column in log)):
+            raise ValueError(f"it has {len(log.drop_nulls())} whole rows; expected {rows}")
+        return log
+
+
+def read_lines(path: Path, keys: Sequence[str]) -> list[list[str]]:
+    """Of JSON lines."""
+    with _blame(path):
+        lines = [json.loads(line) for line in path.read_bytes().splitlines()]
+        if not lines:
+            raise ValueError("it is empty")
+        return [[str(line[key]) for key in keys] for line in lines]
+
+
+@contextmanager
+def _blame(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
+        cause = str(error).partition("\n")[0]
+        raise BridgeError(
+            f"{path} is damaged ({cause}); remove its run, or make that anew"
+        ) from error
