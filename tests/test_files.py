@@ -196,6 +196,8 @@ def test_a_memory_column_is_read_or_named():
         ("planetlab", "10,30\n20,45\n", "may mark decimals or part two numbers"),
         ("planetlab", "10 30\n20\n", "line 2"),
         ("planetlab", "n/a\n20\n", "line 1"),
+        ("planetlab", "10\n#DIV/0!\n", "line 2"),
+        ("table", "cpu,vm,time\n20,a,0\n#REF!,a,300\n", "line 3"),
         ("planetlab", "2400\n", "percent of the whole VM"),
         ("table", "vm,time,cpu\na,1,10\na,2,20\n", "trace.time_format=steps"),
         ("table", "box,time,busy\n1,0,10\n2,0,20\n1,300,10\n2,300,20\n", "it has .*box, busy"),

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import subprocess
 import sys
 from contextlib import closing
@@ -136,3 +137,22 @@ def test_misuse_is_named():
         env.step(0)
         with pytest.raises(BridgeError, match="call reset"):
             env.step(0)
+
+
+def test_gymnasiums_own_worker_processes_work():
+    script = f"""
+import gymnasium
+envs = gymnasium.make_vec({DISPATCH!r}, 2, "async")
+print(envs.reset(seed=0)[0].shape)
+envs.close()
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=90
+    )
+    assert done.stdout == "(2, 47)\n"
+
+
+def test_a_fork_of_a_process_with_an_open_simulation_is_refused(monkeypatch):
+    monkeypatch.setattr("cloudsim_bridge.wire.listener._listening_pids", [os.getppid()])
+    with pytest.raises(BridgeError, match="forked while a simulation was open"):
+        gymnasium.make(DISPATCH)

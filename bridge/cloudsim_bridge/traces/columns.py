@@ -11,6 +11,10 @@ Renames = Mapping[str, str | Literal[False] | None]
 """`trace.columns`: for each column, its header in the file, or False to do without it."""
 
 
+# pandas saves its row numbers in a column with no name.
+_ASIDE = re.compile(r"|unnamed0|(remark|note|comment)s?")
+
+
 class Column(NamedTuple):
     spellings: str
     """Its usual headers, as `key` writes them. Those after a slash are the second choice."""
@@ -109,11 +113,10 @@ class Wide:
     def match(self, header: Sequence[str]) -> dict[str, int] | None:
         if (found := self.named.match(header)) is None:
             return None
-        # pandas saves its row numbers in a column with no name.
         others = [
             (cell.strip(), at)
             for at, cell in enumerate(header)
-            if at not in found.values() and key(cell) not in ("", "unnamed0")
+            if at not in found.values() and not _ASIDE.fullmatch(key(cell))
         ]
         if not others or any(
             self.not_names and re.search(self.not_names, key(c)) for c, _ in others

@@ -19,6 +19,8 @@ from typing import IO, NamedTuple
 from cloudsim_bridge.errors import BridgeError
 
 MAX_FILE_BYTES = 4 << 30
+COMMENT_MARK = r"#(?!N/A|[A-Z/0]+[!?])"
+"""A pattern for the mark, which a spreadsheet's #N/A or #DIV/0! is not."""
 
 _BLOCK_BYTES = 1 << 21
 _DECOMPRESSORS: dict[str, Callable] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
@@ -36,7 +38,10 @@ class File(NamedTuple):
         """From UTF-8, UTF-16 or Windows-1252, with every line ending as a newline."""
         from bs4.dammit import UnicodeDammit  # a cached trace does without the import
 
-        text = UnicodeDammit(self.data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+        text = (
+            UnicodeDammit(self.data or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup
+            or ""
+        )
         if "\0" in text:
             raise BridgeError(
                 f"{self.name} is not text; expected text, .xlsx or Parquet, which may be in a zip "

@@ -79,14 +79,18 @@ def _long(sheet: Sheet, time_s: np.ndarray, options: Table) -> dict[str, Samples
 
 def _wide(sheet: Sheet, time_s: np.ndarray, options: Table) -> dict[str, Samples]:
     names = [name for name in sheet.headers if name != "time"]
-    if options.layout is None:
+    words = [name for name in names if sheet.is_words(name)]
+    if options.layout is None or words == names:
         # A long table whose columns have other names would pass for a wide one.
-        words = [name for name in names if sheet.is_words(name)]
         if words or 3 * len(np.unique(time_s)) <= 2 * len(time_s):
             missing = Named(_COLUMNS, options.columns).missing(
                 sheet.source, [*sheet.headers.values()]
             )
-            raise BridgeError(f"{missing}, or set trace.layout=wide if each column is a VM")
+            cause = f'"{sheet.headers[words[0]]}" holds text' if words else "its times recur"
+            raise BridgeError(
+                f"{missing}. If each column is a VM, though {cause}, set trace.layout=wide"
+            )
+    names = [name for name in names if name not in words]
     shares = _shares(sheet, names, options)
     return {
         name.removeprefix(_VM): Samples.of(time_s[~np.isnan(cpu)], cpu[~np.isnan(cpu)])
@@ -105,10 +109,10 @@ def _shares(sheet: Sheet, names: Sequence[str], options: Table) -> np.ndarray:
 
 
 def _require_distinct(source: str, names: Iterable[str]) -> None:
-    """Names that differ only in letter case or Unicode form may be one VM or two."""
+    """Names that differ only in letter case, Unicode form or a last stop may be one VM or two."""
     seen: dict[str, str] = {}
     for name in sorted(names):
-        other = seen.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        other = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".,;"), name)
         if other != name:
             raise BridgeError(
                 f"{source} has the VMs {other!a} and {name!a}; spell them alike, or further apart"

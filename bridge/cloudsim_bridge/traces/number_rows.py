@@ -8,9 +8,9 @@ from collections.abc import Collection
 import numpy as np
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.traces.files import File
+from cloudsim_bridge.traces.files import COMMENT_MARK, File
 
-_COMMENT = re.compile(r"#.*|//.*|^[ \t]*;.*", re.MULTILINE)
+_COMMENT = re.compile(rf"{COMMENT_MARK}.*|//.*|^[ \t]*;.*", re.MULTILINE)
 _TITLE = re.compile(r"\A(?:[ \t\"]*(?:(?!n/?an?\W*$)[^\W\d].*)?\n)*", re.MULTILINE | re.IGNORECASE)
 _PADDING = str.maketrans(';|"%', "    ")
 

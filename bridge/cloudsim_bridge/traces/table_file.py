@@ -10,7 +10,7 @@ import polars as pl
 
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.traces.columns import Layout, Named, key
-from cloudsim_bridge.traces.files import File
+from cloudsim_bridge.traces.files import COMMENT_MARK, File
 from cloudsim_bridge.traces.sheet import LINE, Sheet
 
 _SEPARATORS = (";", ",", "|", "\t")  # a tab may be mere padding after one of the others
@@ -131,6 +131,6 @@ def _rows(source: str, text: str, header: _Header, layout: Layout) -> pl.DataFra
 def _without_comments(text: str, header: _Header, layout: Layout) -> str:
     """Blanks them, so that lines keep their numbers. A first cell such as #12 may be a name."""
     names_first = any(at == 0 and layout.is_text(name) for name, at in header.found.items())
-    marks = {"#": r"#(?!\d)" if names_first else "#", "/": "//", ";": ";"}
+    marks = {"#": COMMENT_MARK + r"(?!\d)" * names_first, "/": "//", ";": ";"}
     present = [form for mark, form in marks.items() if mark != header.separator and mark in text]
     return re.sub(rf"\n *(?:{'|'.join(present)}).*", "\n", text) if present else text

@@ -13,7 +13,7 @@ MAX_SHARE = 2
 
 
 def in_another_unit(shares: np.ndarray) -> bool:
-    return np.count_nonzero(shares > MAX_SHARE) > shares.size // 1000
+    return int(np.count_nonzero(shares > MAX_SHARE)) > shares.size // 1000
 
 
 def whole_of(values: np.ndarray, unit: Unit | None, where: str) -> float:

@@ -1,6 +1,7 @@
 """The gRPC server. It hands each stream to a caller, who drives it from its own thread."""
 
 import hmac
+import os
 import queue
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +30,10 @@ _OPTIONS = [
     ("grpc.http2.lookahead_bytes", 1 << 26),
     ("grpc.http2.max_frame_size", (1 << 24) - 1),
 ]
+
+
+_listening_pids: list[int] = []
+"""One entry for each open listener. A fork inherits the list, but not gRPC's threads."""
 
 
 @dataclass
@@ -87,6 +92,11 @@ class Listener:
         credentials: grpc.ServerCredentials | None = None,
         on_bound: Callable[[int], None] = lambda port: None,
     ) -> None:
+        if any(pid != os.getpid() for pid in _listening_pids):
+            raise BridgeError(
+                "this process was forked while a simulation was open, which gRPC cannot survive; "
+                'start it by "spawn", or use the vector environment'
+            )
         self._authorization = f"Bearer {token}".encode()
         self._streams: queue.SimpleQueue[Stream] = queue.SimpleQueue()
 
@@ -115,6 +125,7 @@ class Listener:
             ) from error
         on_bound(self.port)
         self._server.start()
+        _listening_pids.append(os.getpid())
 
     def accept(self, timeout_s: float | None = None) -> Stream:
         try:
@@ -124,6 +135,7 @@ class Listener:
 
     def close(self) -> None:
         self._server.stop(grace=0.5).wait()
+        _listening_pids.remove(os.getpid())
 
     def _admit(self, context: grpc.ServicerContext) -> None:
         given = dict(context.invocation_metadata()).get("authorization", "")
