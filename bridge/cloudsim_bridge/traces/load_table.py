@@ -80,16 +80,14 @@ def _long(sheet: Sheet, time_s: np.ndarray, options: Table) -> dict[str, Samples
 def _wide(sheet: Sheet, time_s: np.ndarray, options: Table) -> dict[str, Samples]:
     names = [name for name in sheet.headers if name != "time"]
     words = [name for name in names if sheet.is_words(name)]
-    if options.layout is None or words == names:
-        # A long table whose columns have other names would pass for a wide one.
-        if words or 3 * len(np.unique(time_s)) <= 2 * len(time_s):
-            missing = Named(_COLUMNS, options.columns).missing(
-                sheet.source, [*sheet.headers.values()]
-            )
-            cause = f'"{sheet.headers[words[0]]}" holds text' if words else "its times recur"
-            raise BridgeError(
-                f"{missing}. If each column is a VM, though {cause}, set trace.layout=wide"
-            )
+    # A long table whose columns have other names would pass for a wide one.
+    may_be_long = words or 3 * len(np.unique(time_s)) <= 2 * len(time_s)
+    if words == names or (may_be_long and options.layout is None):
+        missing = Named(_COLUMNS, options.columns).missing(sheet.source, [*sheet.headers.values()])
+        cause = f'"{sheet.headers[words[0]]}" holds text' if words else "its times recur"
+        raise BridgeError(
+            f"{missing}. If each column is a VM, though {cause}, set trace.layout=wide"
+        )
     names = [name for name in names if name not in words]
     shares = _shares(sheet, names, options)
     return {
