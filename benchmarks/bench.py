@@ -9,6 +9,7 @@ import tempfile
 import commands
 import deciding
 import endurance
+import models
 import readers
 import stepping
 
@@ -17,7 +18,7 @@ PARTS = {
     for part in (
         *(stepping.placement, stepping.dispatch, stepping.large_placement, stepping.scaling),
         *(commands.runs, commands.sweeps, readers.bitbrains, readers.readers, endurance.endurance),
-        *(deciding.decisions, deciding.learners, deciding.language_model),
+        *(models.models, deciding.decisions, deciding.learners, deciding.language_model),
     )
 }
 

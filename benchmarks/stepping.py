@@ -143,7 +143,7 @@ def _ours(
     trials = {
         "(b) our simulator in process": lambda: direct.replay(recorded) / len(actions),
         "(c) bare gRPC stream, same payload": stack.enter_context(
-            _bare(payloads, 4 * int(np.prod(state.shape)))
+            bare_stream(payloads, 4 * int(np.prod(state.shape)))
         ),
         "(d) whole product": _replay(simulator, actions),
         "Gymnasium, with masks": timed(lambda: through(single, _SEED, actions), len(actions)),
@@ -157,7 +157,7 @@ def _ours(
 
 
 @contextmanager
-def _bare(payloads: Sequence[bytes], answer_bytes: int) -> Iterator[Trial]:
+def bare_stream(payloads: Sequence[bytes], answer_bytes: int) -> Iterator[Trial]:
     package = java().org.cloudsimbridge
     with closing(Listener(LOOPBACK, 0, "")) as listener:
         package.bench.Echo.start(

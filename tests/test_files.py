@@ -233,7 +233,7 @@ def test_types_follow_their_weights_at_any_scale(weights):
 
 @given(st.integers(1, 500), st.lists(st.integers(0, 50), min_size=1, max_size=6).filter(any))
 def test_each_type_is_within_one_of_its_share(total, weights):
-    from cloudsim_bridge.scenarios.shares import in_cycles
+    from cloudsim_bridge.environments.placement.shares import in_cycles
 
     counts = np.bincount(in_cycles(total, weights), minlength=len(weights))
     assert (

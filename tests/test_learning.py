@@ -10,7 +10,7 @@ import torch
 
 from cloudsim_agents.learning import checkpoint
 from cloudsim_agents.learning.replay import Replay
-from cloudsim_agents.placement.neural.board import vms_of_state, vms_of_table
+from cloudsim_agents.placement.neural.inputs import vms_of_table
 from cloudsim_agents.placement.neural.rollouts import Exploring
 from cloudsim_agents.placement.neural.turns import MASKED
 from cloudsim_bridge import Agent, BridgeError, Simulator, compose, evaluate, make_agent, train
@@ -143,6 +143,7 @@ def test_training_goes_on_after_a_kill_and_keeps_its_best():
 def played(agent, *overrides, steps=12):
     base, policy = problem(*overrides), make_agent(compose([f"agent={agent}"])).policy
     with Simulator(base, ["state", "vms", "history"], "hosts", envs=3) as simulator:
+        policy.find_columns(simulator.observations)
         observation = simulator.reset(range(3)).observation
         for _ in range(steps):
             observation = simulator.step(
@@ -157,17 +158,17 @@ def played(agent, *overrides, steps=12):
 def test_the_compiled_choice_agrees_with_the_network(agent, in_turn):
     policy, observation, scenario = played(agent)
     policy.architecture["in_turn"] = in_turn
-    (board, *_), scores, noise, *_ = choice = policy.choose(observation, scenario, 0.5)
-    judged = policy.judge(observation, scenario, choice.hosts)
-    logits, logs = judged.logits.detach().numpy(), judged.log_probabilities(0.5).detach()
+    (inputs, *_), scores, noise, *_ = choice = policy.choose(observation, scenario, 0.5)
+    evaluated = policy.evaluate(observation, scenario, choice.hosts)
+    logits, logs = evaluated.logits.detach().numpy(), evaluated.log_probabilities(0.5).detach()
     np.testing.assert_allclose(choice.log_probabilities(0.5)[:, : logs.shape[1]], logs, atol=1e-3)
     assert ((scores == MASKED) == (logits == MASKED)).all() and (scores > MASKED).any()
-    np.testing.assert_allclose((scores - noise)[board.live], logits[board.live], atol=1e-3)
+    np.testing.assert_allclose((scores - noise)[inputs.live], logits[inputs.live], atol=1e-3)
 
 
 def test_the_state_and_the_table_say_the_same_of_the_vms():
-    _, observation, _ = played("a2drl")
-    of_state, of_table = vms_of_state(observation["state"]), vms_of_table(observation["vms"])
+    policy, observation, _ = played("a2drl")
+    of_state, of_table = policy.vms(observation), vms_of_table(observation["vms"])
     np.testing.assert_allclose(of_state.tolist(), of_table.tolist(), rtol=1e-5)
 
 
@@ -196,7 +197,10 @@ def test_the_pointer_ignores_the_order_of_the_slots():
     [
         ("agent=a2drl scenario.hosts=50", "trained for hosts=100, but this scenario has hosts=50"),
         ("scenario=lars agent=dqn scenario.vms=20", "trained for vms=11"),
-        ("agent=a2drl agent.checkpoint=shipped:dqn", "holds a DenseQ; this agent needs a A2Drl"),
+        (
+            "agent=a2drl agent.checkpoint=shipped:dqn",
+            "holds a DenseQ; this agent needs a A2Drl",
+        ),
         ("agent=a2drl agent.checkpoint=nowhere", "no checkpoint at nowhere"),
         ("agent=a2drl agent.checkpoint=pickled", "not a whole checkpoint"),
         ("agent=a2drl agent.checkpoint=halved", "not a whole checkpoint"),

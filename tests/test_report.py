@@ -72,8 +72,8 @@ def test_unlike_settings_are_never_pooled(folder):
         ("a2drl on synthetic, split all, reward.alpha=1", 3),
         ("a2drl on synthetic, split all, reward.alpha=1, on seed 0", 1),
         ("a2drl on synthetic, split all, reward.alpha=2", 2),
-        ("lars on synthetic (scenario.vms=8)", 2),
-        ("lars on synthetic (scenario.vms=11)", 2),
+        ("lars (scenario.vms=8)", 2),
+        ("lars (scenario.vms=11)", 2),
     ]
     with pytest.raises(BridgeError, match='baseline is "nobody"'):
         report(folder, "nobody")

@@ -1,10 +1,8 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import grpc
@@ -16,27 +14,6 @@ from cloudsim_bridge.wire.jvm import JAR, find_java
 from rig import COMMAND, ROOT, agent_file, cli, simulated, until
 
 RUN = ["agent=random", "seed=3", "scenario.intervals=20"]
-
-
-@pytest.fixture
-def start(monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        monkeypatch.setenv("CLOUDSIM_BRIDGE_PORT", str(free.getsockname()[1]))
-    monkeypatch.setenv(
-        "GRADLE_USER_HOME", os.environ.get("GRADLE_USER_HOME", str(Path.home() / ".gradle"))
-    )
-    monkeypatch.setenv("HOME", str(Path("home").absolute()))
-    with ExitStack() as stack:
-
-        def start(*command, **variables):
-            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-            process = stack.enter_context(
-                subprocess.Popen(command, env=os.environ | variables, **pipes)
-            )
-            stack.callback(process.kill)
-            return process
-
-        yield start
 
 
 def simulator(start, **variables):

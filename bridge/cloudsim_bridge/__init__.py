@@ -5,17 +5,18 @@ import gymnasium
 from cloudsim_bridge import bounds, storage
 from cloudsim_bridge.agent import Agent, Context, Provenance
 from cloudsim_bridge.atomic import atomic_write, write_json
-from cloudsim_bridge.caches import cache_folder
 from cloudsim_bridge.config import changed, compose
+from cloudsim_bridge.environment import Environment, entry_points, gymnasium_id
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.identity import checksums
+from cloudsim_bridge.problem import VALIDATION_SEEDS, Options, Problem, make_problem, training_seed
 from cloudsim_bridge.runs.agents import make_agent
 from cloudsim_bridge.runs.episode import evaluate, play, run
 from cloudsim_bridge.runs.training import train
-from cloudsim_bridge.scenarios.problem import Problem, make_problem
-from cloudsim_bridge.seeds import VALIDATION_SEEDS, training_seed
 from cloudsim_bridge.settings import checked, settings
+from cloudsim_bridge.storage import cache_folder
 from cloudsim_bridge.wire.simulator import Observation, Outcome, Simulator
+from cloudsim_bridge.wire.tensors import Spec
 
 __declares_inputs__ = True
 
@@ -24,11 +25,14 @@ __all__ = [
     "Agent",
     "BridgeError",
     "Context",
+    "Environment",
     "Observation",
+    "Options",
     "Outcome",
     "Problem",
     "Provenance",
     "Simulator",
+    "Spec",
     "atomic_write",
     "bounds",
     "cache_folder",
@@ -48,10 +52,10 @@ __all__ = [
     "write_json",
 ]
 
-for _name in ("Placement", "Dispatch"):
+for _name in entry_points():
     gymnasium.register(
-        f"CloudSim/{_name}-v0",
+        gymnasium_id(_name),
         entry_point="cloudsim_bridge.gym.single:CloudSimEnv",
         vector_entry_point="cloudsim_bridge.gym.vector:CloudSimVectorEnv",
-        kwargs={"environment": _name.lower()},
+        kwargs={"environment": _name},
     )

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.problem import Scenario
 from cloudsim_bridge.wire.simulator import Observation
 from cloudsim_bridge.wire.tensors import Spec
 
@@ -29,11 +30,11 @@ class Provenance:
 
 
 @dataclass(frozen=True)
-class Context:
+class Context(Generic[Scenario]):
     """What an agent may know before an episode. It holds nothing of the workload."""
 
-    scenario: Any
-    """The `PlacementScenario` or `DispatchScenario` message of `proto/`, reward included."""
+    scenario: Scenario
+    """The environment's message of `proto/`, reward included."""
     observations: Mapping[str, Spec]
     action: Spec
     rng: np.random.Generator
@@ -46,14 +47,16 @@ class Agent:
     """A scheduler. Subclass it, name what it observes, and write `act`."""
 
     environment: str | None = None
-    """`placement` or `dispatch`; None suits any."""
+    """The one that it is for, or the decision that it takes over in a model. None suits any."""
+    needs: Sequence[str] = ()
+    """What an attached model must have for it, such as `power` or `deadlines`."""
     observes: Sequence[str] = ("state",)
     action: str = ""
-    """`matrix` or `hosts` in placement, `vm` in dispatch. Empty means the first of these."""
+    """One of the environment's forms of action. Empty means its usual one."""
     checksum: str | None = None
     """Of all that it reads by ways that the bridge cannot see, if it can vouch for that."""
 
-    def start(self, context: Context) -> None:
+    def start(self, context: Context[Any]) -> None:
         """Called before each episode."""
 
     def act(self, observation: Observation) -> ArrayLike:

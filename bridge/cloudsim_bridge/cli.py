@@ -14,6 +14,7 @@ from omegaconf import DictConfig
 
 from cloudsim_bridge.config import choices, compose
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.problem import Problem, make_problem, with_split
 from cloudsim_bridge.runs.console import summary_table
 from cloudsim_bridge.runs.episode import run
 from cloudsim_bridge.runs.repeat import repeat
@@ -22,21 +23,20 @@ from cloudsim_bridge.runs.stored import StoredRun
 from cloudsim_bridge.runs.sweep import ignored_weights, sweep
 from cloudsim_bridge.runs.training import train
 from cloudsim_bridge.runs.tuning import as_overrides, tune
-from cloudsim_bridge.scenarios.problem import Problem, make_problem, with_split
-from cloudsim_bridge.wire.jvm import shared_jvm, stop_shared_jvm
+from cloudsim_bridge.wire.jvm import LIBRARY, shared_jvm, stop_shared_jvm
 
 _MOST_PRINTED_TABLES = 6
 
 
 def main() -> None:
-    arguments = _parser().parse_intermixed_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Hydra and Numba make many lasting objects, whose sweeping is a fifth of a short run.
+    # Hydra and Numba make many lasting objects; collecting garbage among them is a fifth of a run.
     gc.set_threshold(100_000)
-    # The last sweep is skipped too, but where torch is loaded, which would then report leaks.
+    # Skip the garbage collection at exit too, unless torch is loaded: it would report leaks.
     atexit.register(lambda: None if "torch" in sys.modules else gc.freeze())
-    command, words = arguments.command, arguments.words
     try:
+        arguments = _parser().parse_intermixed_args()
+        command, words = arguments.command, arguments.words
         if arguments.multirun or _has(words, "experiment"):
             _sweep(command, words)
         else:
@@ -53,13 +53,16 @@ def main() -> None:
 
 def _run(words: list[str]) -> None:
     """Simulate one episode, and keep its results."""
-    print(summary_table(*run(*_load(words), progress=True)), flush=True)
-    shared_jvm().classes.make()
+    config, problem = _load(words)
+    print(summary_table(problem, *run(config, problem, progress=True)), flush=True)
+    if not problem.connect:
+        shared_jvm().classes.make()
 
 
 def _train(words: list[str]) -> None:
     """Train a learned agent, or go on with one that was stopped."""
-    print(summary_table(*train(*_load(words, "train"))))
+    config, problem = _load(words, "train")
+    print(summary_table(problem, *train(config, problem)))
 
 
 def _tune(words: list[str]) -> None:
@@ -69,7 +72,7 @@ def _tune(words: list[str]) -> None:
 
 
 def _serve(words: list[str]) -> None:
-    """Wait for simulators that are started with ./gradlew run."""
+    """Wait for simulators or models that you start yourself."""
     serve(*_load(words))
 
 
@@ -91,6 +94,18 @@ def _repeat(words: list[str]) -> None:
         "The results and the logs are the same"
         + (f", though {', '.join(changes)}." if changes else ".")
     )
+
+
+def _check(words: list[str]) -> None:
+    """Hold a scenario's environment to the protocol."""
+    from cloudsim_bridge.compliance import check
+
+    check(words, report=lambda name: print(f"ok: {name}", flush=True))
+
+
+def _jar(words: list[str]) -> None:
+    """Print the path of the Java library that a model depends on."""
+    print(LIBRARY)
 
 
 def _sweep(command: str, words: list[str]) -> None:
@@ -156,7 +171,8 @@ def _one_folder(words: list[str]) -> Path:
 
 
 _COMMANDS: dict[str, Callable[[list[str]], None]] = {
-    command.__name__[1:]: command for command in (_run, _train, _tune, _serve, _report, _repeat)
+    command.__name__[1:]: command
+    for command in (_run, _train, _tune, _serve, _report, _repeat, _check, _jar)
 }
 
 
@@ -176,7 +192,7 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", choices=_COMMANDS)
-    parser.add_argument("words", nargs="*", metavar="key=value", help="such as agent=lr_mmt")
+    parser.add_argument("words", nargs="*", metavar="key=value", help="such as seed=3")
     parser.add_argument(
         "-m", "--multirun", action="store_true", help="sweep over lists: seed=0,1,2"
     )

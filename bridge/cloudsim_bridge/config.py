@@ -14,8 +14,9 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf, flag_override
 
+from cloudsim_bridge.environment import environments
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.overrides import as_typed, for_hydra
+from cloudsim_bridge.overrides import as_typed, for_hydra, quoted
 
 _PACKAGED_CONF = Path(__file__).with_name("conf")
 CONF = _PACKAGED_CONF if _PACKAGED_CONF.is_dir() else Path(__file__).parents[2] / "conf"
@@ -25,10 +26,10 @@ _HYDRA_LOCK = threading.RLock()
 
 
 def compose(overrides: Sequence[str] = ()) -> DictConfig:
-    """The config for overrides as the command line takes them, such as `["agent=lr_mmt"]`."""
+    """The config for overrides as the command line takes them, such as `["seed=3"]`."""
     if isinstance(overrides, str):
         raise BridgeError(f"overrides must be a list, such as {overrides.split()}")
-    overrides = for_hydra(overrides)
+    overrides = [*search_path(), *for_hydra(overrides)]
     with own_hydra(overrides):
         return hydra.compose("config", overrides)
 
@@ -43,8 +44,26 @@ def changed(config: DictConfig, **values: Any) -> DictConfig:
 
 def choices(group: str) -> dict[str, str]:
     """The options of a config group, each with the comment that opens its file."""
-    texts = {path.stem: path.read_text("utf-8") for path in sorted((CONF / group).glob("*.yaml"))}
-    return {name: re.findall(r"^# ([^@].*)", text, re.MULTILINE)[0] for name, text in texts.items()}
+    paths = [
+        path
+        for folder in (CONF, *_added_folders())
+        for path in sorted((folder / group).glob("*.yaml"))
+    ]
+    texts = {path.stem: path.read_text("utf-8") + "\n#  " for path in paths}
+    return {
+        name: re.findall(r"^# ([^@].*)", text, re.MULTILINE)[0].strip()
+        for name, text in texts.items()
+    }
+
+
+def search_path() -> list[str]:
+    """The override by which Hydra finds the groups of other packages, if there are any."""
+    folders = ",".join(quoted(f"file://{folder}") for folder in _added_folders())
+    return [f"hydra.searchpath=[{folders}]"] if folders else []
+
+
+def _added_folders() -> list[Path]:
+    return [each.conf for each in environments().values() if each.conf]
 
 
 @contextmanager
@@ -75,7 +94,9 @@ def _describe(error: HydraException, overrides: Sequence[str]) -> str:
     text = str(error)
     if unknown := re.match(r"Could not override '([^']+)'", text):
         groups = [o.partition(",")[0] for o in overrides if (CONF / o.partition("=")[0]).is_dir()]
-        known = list(_keys(OmegaConf.to_container(hydra.compose("config", groups))))
+        known = list(
+            _keys(OmegaConf.to_container(hydra.compose("config", [*search_path(), *groups])))
+        )
         near = difflib.get_close_matches(unknown[1], known, n=1)
         hint = f"; did you mean {near[0]}?" if near else ""
         if unknown[1].startswith("agent.") and "agent.file" in known:

@@ -1,17 +1,18 @@
 """Turns overrides as a shell passes them into Hydra's grammar, and values back into overrides."""
 
-import hashlib
 import json
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.types import Quote, QuotedString
 
+from cloudsim_bridge.environment import environments
+from cloudsim_bridge.identity.checksums import checksum
 from cloudsim_bridge.settings import PATH_KEYS
 
 _NEVER_LISTS = {"out", "time_format"}
@@ -26,12 +27,12 @@ _file_of_option: dict[str, str] = {}
 
 
 def for_hydra(overrides: Sequence[str], sweeping: bool = False) -> list[str]:
-    """Paths and names stay text, and each `agent=FILE.py` becomes an option of the agent group."""
+    """Paths and names stay text, and an agent's or scenario's file joins its group."""
     return [_translated(override, sweeping) for override in overrides]
 
 
 def as_typed(text: str) -> str:
-    """Puts the agents' files back in the place of the options that stand for them."""
+    """Puts the files back in the place of the options that stand for them."""
     return re.sub(
         r"file_[0-9a-f]{12}", lambda option: _file_of_option.get(option[0], option[0]), text
     )
@@ -54,6 +55,8 @@ def _translated(override: str, sweeping: bool) -> str:
     last = key.lstrip("+").rpartition(".")[2]
     if key == "agent":
         return "agent=" + ",".join(map(_agent_option, _listed(value)))
+    if key == "scenario":
+        return "scenario=" + ",".join(map(_scenario_option, _listed(value)))
     is_text = last in _TEXT_KEYS or ".columns." in key or ("/" in value and _exists(value))
     if not equals or not is_text or (_HYDRAS.fullmatch(value) and not _exists(value)):
         return override
@@ -83,14 +86,29 @@ def _agent_option(text: str) -> str:
     if not (match := _AGENT_FILE.fullmatch(text.strip("'\""))):
         return text
     path = Path(match[1]).expanduser().absolute()
-    option = "file_" + hashlib.sha256(os.fsencode(f"{path}:{match[2]}")).hexdigest()[:12]
     node = {
         "_target_": "cloudsim_bridge.agent.from_file",
         "name": uninterpolated(match[2] or path.stem),
         "file": uninterpolated(str(path)),
         "class_name": match[2],
     }
-    ConfigStore.instance().store(group="agent", name=option, node=node)
+    return _stored_option("agent", text, node)
+
+
+def _scenario_option(text: str) -> str:
+    path = Path(text.strip("'\"")).expanduser().absolute()
+    for each in environments().values():
+        if each.file_suffix and path.suffix == each.file_suffix:
+            names = {"name": uninterpolated(path.stem), "file": uninterpolated(str(path))}
+            return _stored_option(
+                "scenario", text, {"defaults": [each.scenario, "_self_"], **names}
+            )
+    return text
+
+
+def _stored_option(group: str, text: str, node: Mapping[str, Any]) -> str:
+    option = "file_" + checksum(node)[:12]
+    ConfigStore.instance().store(group=group, name=option, node=node)
     _file_of_option[option] = text
     return option
 

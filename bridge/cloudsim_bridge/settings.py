@@ -1,6 +1,7 @@
 """Checks a section of the config against a frozen dataclass, and names the key at fault."""
 
 import dataclasses
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, dataclass_transform
@@ -10,11 +11,12 @@ from hydra.utils import get_object
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
+from cloudsim_bridge.environment import environments
 from cloudsim_bridge.errors import BridgeError
 
 T = TypeVar("T")
 
-PATH_KEYS = frozenset({"path", "checkpoint", "start_from", "dataset"})
+PATH_KEYS = frozenset({"path", "file", "checkpoint", "start_from", "dataset"})
 """The settings, in any section, that name a file or a folder."""
 
 _STRICT = pydantic.ConfigDict(
@@ -48,6 +50,9 @@ def stored_form(section: DictConfig) -> dict[str, Any]:
     for key in PATH_KEYS & values.keys():
         if values[key] and (path := Path(str(values[key])).expanduser()).exists():
             values[key] = str(path.absolute())
+    if entries := values.get("classpath"):
+        entries = entries.split(os.pathsep) if isinstance(entries, str) else entries
+        values["classpath"] = [str(Path(str(each)).expanduser().absolute()) for each in entries]
     return values
 
 
@@ -67,8 +72,9 @@ def from_target(section: DictConfig, key: str, drop: tuple[str, ...] = ()) -> An
 
 
 def target_of(section: DictConfig, key: str) -> Any:
+    moved = {old: new for each in environments().values() for old, new in each.moved.items()}
     try:
-        return get_object(section._target_)
+        return get_object(moved.get(section._target_, section._target_))
     except ImportError as error:
         cause = error.__cause__ or error
         raise BridgeError(f"{key}._target_: cannot load {section._target_}: {cause}") from error

@@ -1,15 +1,25 @@
-"""The names and versions of stored files, on which writers and readers must agree."""
+"""The names, versions and places of stored files, on which writers and readers must agree."""
 
+import os
 from pathlib import Path
+
+import platformdirs
 
 from cloudsim_bridge.errors import BridgeError
 
 CONFIG, RECORD, SUMMARY = "config.yaml", "run.json", "summary.json"
 BEST_CHECKPOINT, CURVE = "best.safetensors", "curve.csv"
 REASONING_LOG = "reasoning.jsonl"
+OUTPUT_LOG = "output.log"
 FAILURE_SUFFIX = ".failed.json"
 
 
 def require_version(path: Path, found: object, known: int) -> None:
     if str(found) != str(known):
         raise BridgeError(f"{path} has format version {found}; this release reads version {known}")
+
+
+def cache_folder(name: str) -> Path:
+    """For what can be made again."""
+    root = os.environ.get("CLOUDSIM_BRIDGE_CACHE") or platformdirs.user_cache_dir("cloudsim-bridge")
+    return Path(root, name)

@@ -1,3 +1,3 @@
-# Placement or dispatch: chance.
+# Any environment: chance.
 _target_: cloudsim_agents.random_agent.Random
 name: random

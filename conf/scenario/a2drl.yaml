@@ -1,5 +1,5 @@
 # Placement: 100 mixed hosts, and VMs that come and go (the A2-DRL paper, with DLSF's hardware).
-_target_: cloudsim_bridge.scenarios.placement.PlacementScenario
+_target_: cloudsim_bridge.environments.placement.settings.PlacementScenario
 name: a2drl
 
 hosts: 100

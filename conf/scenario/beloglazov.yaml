@@ -3,7 +3,7 @@ defaults:
   - override /agent@_global_.agent: thr_mmt
   - _self_
 
-_target_: cloudsim_bridge.scenarios.placement.PlacementScenario
+_target_: cloudsim_bridge.environments.placement.settings.PlacementScenario
 name: beloglazov
 
 hosts: 800

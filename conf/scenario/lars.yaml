@@ -4,7 +4,7 @@ defaults:
   - override /agent@_global_.agent: cheapest_on_time
   - _self_
 
-_target_: cloudsim_bridge.scenarios.dispatch.DispatchScenario
+_target_: cloudsim_bridge.environments.dispatch.settings.DispatchScenario
 name: lars
 
 vms: 11

@@ -6,5 +6,5 @@ defaults:
 _target_: cloudsim_agents.placement.neural.policy_gradient.PpoRecipe
 batch_size: 64
 epochs: 1
-trace: 0.8
+gae_lambda: 0.8
 ratio_clip: 0.2

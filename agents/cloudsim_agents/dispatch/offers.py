@@ -1,20 +1,22 @@
 """What each VM would make of a job. It follows from the observation, so every agent may know it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from cloudsim_bridge import Observation
+from cloudsim_bridge.v1.dispatch_pb2 import DispatchScenario
 
 OBSERVES = ("job", "vms")
+NEVER_S = 1e9
+"""The wait that an attached model gives for a VM which cannot take the job."""
 
 
 @dataclass(frozen=True)
 class Offers:
     """For one observation or a batch. Each array is [..., vms], or [..., 1] for the job's own."""
 
-    scenario: Any
+    scenario: DispatchScenario
     vms: np.ndarray
     nominal_s: np.ndarray
     deadline_s: np.ndarray
@@ -22,7 +24,7 @@ class Offers:
     execution_s: np.ndarray
 
     @classmethod
-    def of(cls, observation: Observation, scenario: Any) -> "Offers":
+    def of(cls, observation: Observation, scenario: DispatchScenario) -> "Offers":
         job, vms = np.asarray(observation["job"])[..., None], observation["vms"]
         nominal_s = job["length"] / scenario.base_mips
         matches = vms["io"] == job["io"]
@@ -31,7 +33,7 @@ class Offers:
         return cls(scenario, vms, nominal_s, job["deadline_s"], matches, execution_s)
 
     @classmethod
-    def each(cls, batch: Observation, scenario: Any) -> list["Offers"]:
+    def each(cls, batch: Observation, scenario: DispatchScenario) -> list["Offers"]:
         pairs = zip(batch["job"], batch["vms"], strict=True)
         return [cls.of({"job": job, "vms": vms}, scenario) for job, vms in pairs]
 
@@ -41,7 +43,11 @@ class Offers:
 
     @property
     def on_time(self) -> np.ndarray:
-        return self.response_s <= self.deadline_s
+        return (self.response_s <= self.deadline_s) & self.available
+
+    @property
+    def available(self) -> np.ndarray:
+        return self.vms["wait_s"] < NEVER_S
 
     @property
     def cost(self) -> np.ndarray:

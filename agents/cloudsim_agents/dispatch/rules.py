@@ -6,6 +6,7 @@ import numpy as np
 
 from cloudsim_agents.dispatch.offers import OBSERVES, Offers
 from cloudsim_bridge import Agent, BridgeError, Context, Observation
+from cloudsim_bridge.v1.dispatch_pb2 import DispatchScenario
 
 
 def earliest(offers: Offers) -> np.ndarray:
@@ -48,8 +49,9 @@ class Rule(Agent):
 
     def __init__(self, rule: str) -> None:
         self._rule = find_rule(rule)
+        self.needs = ("deadlines",) if self._rule is cheapest_on_time else ()
 
-    def start(self, context: Context) -> None:
+    def start(self, context: Context[DispatchScenario]) -> None:
         self._scenario = context.scenario
 
     def act(self, observation: Observation) -> np.ndarray:
@@ -58,10 +60,12 @@ class Rule(Agent):
 
 class RoundRobin(Agent):
     environment = "dispatch"
-    observes = ("job",)
+    observes = ("action_mask",)
 
-    def start(self, context: Context) -> None:
-        self._vms = context.action.choices
+    def start(self, context: Context[DispatchScenario]) -> None:
+        self._last = -1
 
     def act(self, observation: Observation) -> int:
-        return int(observation["job"]["id"]) % self._vms
+        allowed = np.flatnonzero(observation["action_mask"])
+        self._last = allowed[np.searchsorted(allowed, self._last, "right") % len(allowed)]
+        return self._last

@@ -14,7 +14,7 @@ class Learned(Agent):
     def __init__(self, policy: str, checkpoint: str) -> None:
         self.policy: Policy = checkpoints.load(checkpoint, get_class(policy))
         self.environment, self.observes = self.policy.environment, self.policy.observes
-        self.action = self.policy.action
+        self.action, self.needs = self.policy.action, self.policy.needs
         self.checksum = checkpoints.checksum(self.policy.state_dict())
 
     def provenance(self) -> Provenance:
@@ -22,6 +22,7 @@ class Learned(Agent):
 
     def start(self, context: Context) -> None:
         checkpoints.require_fit(self.policy, context.scenario)
+        self.policy.find_columns(context.observations)
         self._scenario = context.scenario
         self._threads = torch.get_num_threads()
 

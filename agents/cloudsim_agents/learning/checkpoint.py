@@ -11,9 +11,9 @@ import safetensors
 import safetensors.torch
 import torch
 import yaml
+from google.protobuf.message import Message
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
-from torch.overrides import TorchFunctionMode
 
 from cloudsim_agents.learning.policy import Policy
 from cloudsim_bridge import BridgeError, atomic_write, make_problem, storage
@@ -86,29 +86,23 @@ def _footprint_of_training(folder: Path) -> list[int]:
     return []
 
 
-class _Unfilled(TorchFunctionMode):
-    """Skips the drawing of first weights, for which torch's meta device imports for seconds."""
-
-    def __torch_function__(
-        self, func: Any, types: Any, args: tuple = (), kwargs: dict | None = None
-    ) -> Any:
-        return None if func.__name__.endswith("uniform_") else func(*args, **kwargs or {})
-
-
 def load(checkpoint: str | Path, kind: type[P]) -> P:
     tensors, facts = find(checkpoint, kind.__name__)
     try:
-        # Built without memory, so that the sizes in a damaged file cannot exhaust it.
-        with torch.device("meta"), _Unfilled():
+        # No size passes the weights' longest axis, so a damaged one cannot exhaust the memory.
+        longest = max(size for tensor in tensors.values() for size in tensor.shape)
+        if max(facts["architecture"].values()) > longest:
+            raise ValueError("its architecture is larger than its weights")
+        with torch.random.fork_rng(devices=[]):  # the first weights are drawn only to be replaced
             policy = kind(**facts["architecture"])
         policy.load_state_dict(tensors, assign=True)
         policy.trained_on = facts["trained_on"]
-    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+    except (KeyError, TypeError, ValueError, RuntimeError, AttributeError) as error:
         raise BridgeError(f"{checkpoint} does not hold a whole {kind.__name__}: {error}") from error
     return policy.eval()
 
 
-def require_fit(policy: Policy, scenario: Any) -> None:
+def require_fit(policy: Policy, scenario: Message) -> None:
     for name, size in policy.sizes(scenario).items():
         if policy.architecture[name] != size:
             raise BridgeError(

@@ -1,20 +1,24 @@
 """A network that schedules."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 import torch
+from google.protobuf.message import Message
 
-from cloudsim_bridge import Observation
+from cloudsim_bridge import Observation, Spec
+
+Scenario = TypeVar("Scenario", bound=Message)
 
 
-class Policy(torch.nn.Module):
+class Policy(torch.nn.Module, Generic[Scenario]):
     """`architecture` holds the constructor's arguments, from which a checkpoint rebuilds it."""
 
     environment: ClassVar[str]
     observes: ClassVar[Sequence[str]]
     action: ClassVar[str] = ""
+    needs: ClassVar[Sequence[str]] = ()
     trained_on: Sequence[int] = ()
     """The footprint of all that it has learned from."""
 
@@ -26,15 +30,18 @@ class Policy(torch.nn.Module):
         self.architecture = architecture
 
     @classmethod
-    def sizes(cls, scenario: Any) -> dict[str, Any]:
+    def sizes(cls, scenario: Scenario) -> dict[str, Any]:
         """The arguments that a scenario fixes. A checkpoint fits where they are the same."""
         return {}
+
+    def find_columns(self, observations: Mapping[str, Spec]) -> None:
+        """Called before it first decides, with the tensors that it will be given."""
 
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def decide(self, observation: Observation, scenario: Any) -> np.ndarray:
+    def decide(self, observation: Observation, scenario: Scenario) -> np.ndarray:
         """The best actions for a batch."""
         raise NotImplementedError
 

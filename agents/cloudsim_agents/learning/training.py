@@ -21,7 +21,15 @@ from cloudsim_agents.learning import checkpoint, resume
 from cloudsim_agents.learning.device import find_device, torch_versions
 from cloudsim_agents.learning.episodes import validate
 from cloudsim_agents.learning.policy import Policy
-from cloudsim_bridge import BridgeError, Problem, atomic_write, checksums, settings, storage
+from cloudsim_bridge import (
+    BridgeError,
+    Problem,
+    Simulator,
+    atomic_write,
+    checksums,
+    settings,
+    storage,
+)
 from cloudsim_bridge.bounds import Count, Positive
 
 
@@ -84,6 +92,8 @@ class Recipe:
             torch.set_num_threads(self.threads)
         torch.manual_seed(config.seed)
         policy = self._policy(config, problem)
+        with Simulator(problem, policy.observes) as simulator:
+            policy.find_columns(simulator.observations)
         policy.trained_on = sorted({*policy.trained_on, *problem.footprint()})
         resumed = resume.load(folder)
         state = _Progress(**resumed.facts)

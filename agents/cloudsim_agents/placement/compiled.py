@@ -11,6 +11,7 @@ from typing import Any
 import numba
 from numba.extending import register_jitable
 
+from cloudsim_agents.placement.fit import fits
 from cloudsim_bridge import cache_folder, checksums
 
 _NUMBA: Any = numba.config
@@ -22,6 +23,8 @@ inner: Callable[[Any], Any] = register_jitable(
 
 Callers wrap constants in `np.int64`, or Numba would compile it anew for each constant.
 """
+
+inner(fits)
 
 
 def entry(function: Any) -> Any:

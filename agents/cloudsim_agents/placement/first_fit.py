@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from cloudsim_agents.placement.fit import fits
 from cloudsim_bridge import Agent, Context, Observation
+from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
 
 
 class FirstFit(Agent):
@@ -12,7 +14,7 @@ class FirstFit(Agent):
     observes = ("vms", "hosts")
     action = "hosts"
 
-    def start(self, context: Context) -> None:
+    def start(self, context: Context[PlacementScenario]) -> None:
         self._ceiling = context.scenario.cpu_ceiling
 
     def act(self, observation: Observation) -> np.ndarray:
@@ -22,12 +24,10 @@ class FirstFit(Agent):
         free_mb, cores = hosts["free_ram_mb"].copy(), hosts["cores"].copy()
         for slot in np.flatnonzero((vms["live"] == 1) & (action < 0)):
             vm = vms[slot]
-            fits = (
-                (cores >= vm["cores"])
-                & (free_mb >= vm["ram_mb"])
-                & (free_mips >= vm["demand_mips"])
+            room = fits(vm["cores"], vm["ram_mb"], cores, free_mb) & (
+                free_mips >= vm["demand_mips"]
             )
-            if fits[host := fits.argmax()]:
+            if room[host := room.argmax()]:
                 action[slot] = host
                 free_mb[host] -= vm["ram_mb"]
                 free_mips[host] -= vm["demand_mips"]

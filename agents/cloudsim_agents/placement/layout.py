@@ -7,6 +7,7 @@ compiles and passes those several times faster than a tuple of arrays.
 import numpy as np
 
 from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.placement.fit import fits
 from cloudsim_bridge import Observation
 
 NOWHERE = -1
@@ -50,8 +51,8 @@ def empty_layout(
 
 @inner
 def can_hold(vms: np.ndarray, hosts: np.ndarray, vm: int, host: int) -> bool:
-    fits = (vms[vm].cores <= hosts[host].cores) & (vms[vm].ram_mb <= hosts[host].free_mb)
-    return fits | (host == vms[vm].origin)
+    has_room = fits(vms[vm].cores, vms[vm].ram_mb, hosts[host].cores, hosts[host].free_mb)
+    return has_room | (host == vms[vm].origin)
 
 
 @inner

@@ -1,13 +1,12 @@
 """An agent's own estimate of a host's power, from the scenario's tables."""
 
-from typing import Any
-
 import numpy as np
 
 from cloudsim_agents.placement.compiled import inner
+from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
 
 
-def power_tables_w(scenario: Any) -> np.ndarray:
+def power_tables_w(scenario: PlacementScenario) -> np.ndarray:
     """[host types, loads]"""
     return np.array([kind.power_w for kind in scenario.host_types])
 

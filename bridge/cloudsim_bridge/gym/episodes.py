@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from hydra.utils import get_object
 
 from cloudsim_bridge.config import compose
+from cloudsim_bridge.environment import find_environment, gymnasium_id
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.scenarios.problem import make_problem, usual_split, with_split
+from cloudsim_bridge.gym.picture import Picture
+from cloudsim_bridge.problem import make_problem, usual_split, with_split
 from cloudsim_bridge.wire.simulator import Simulator
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}
-
-_DEFAULT_SCENARIO = {"placement": "a2drl", "dispatch": "lars"}
-_DRAWN_FROM = {"placement": ("hosts",), "dispatch": ("job", "vms")}
 
 # The state has no natural bounds, and Gymnasium's checker objects to infinite ones.
 _STATE_BOUND = 1e12
@@ -31,17 +31,38 @@ def open_simulator(
     """The simulator, and the seed of its first episode if the overrides give one."""
     if render_mode not in (None, "rgb_array"):
         raise BridgeError(f'render_mode is "{render_mode}"; expected "rgb_array" or None')
-    default = f"scenario={_DEFAULT_SCENARIO[environment]}"
+    drawn = picture(environment) if render_mode else None
+    if render_mode and not drawn:
+        raise BridgeError(f"{gymnasium_id(environment)} has no picture to render")
+    default = f"scenario={find_environment(environment).scenario}"
     config = compose(overrides if isinstance(overrides, str) else [default, *overrides])
     # An environment is for training, so it keeps off a half that is held out for tests.
     problem = make_problem(with_split(config, "train") if usual_split(config) == "test" else config)
     if problem.environment != environment:
         raise BridgeError(
-            f"scenario {config.scenario.name} is for CloudSim/{problem.environment.title()}-v0"
+            f"scenario {config.scenario.name} is for {gymnasium_id(problem.environment)}"
         )
-    observe = ("state", *info, *(_DRAWN_FROM[environment] if render_mode else ()))
+    observe = ("state", *info, *(drawn.observes if drawn else ()))
     seeded = any(override.startswith("seed=") for override in overrides)
     return Simulator(problem, observe, action, envs), config.seed if seeded else None
+
+
+def picture(environment: str) -> Picture | None:
+    name = find_environment(environment).picture
+    return get_object(name) if name else None
+
+
+def metadata(environment: str) -> dict[str, Any]:
+    return METADATA | ({} if find_environment(environment).picture else {"render_modes": []})
+
+
+def rendered(
+    simulator: Simulator, observation: dict[str, np.ndarray] | None, env: int
+) -> np.ndarray:
+    latest(observation, "state")
+    drawn = picture(simulator.problem.environment)
+    assert drawn and observation
+    return drawn.rgb(observation, env)
 
 
 def observation_space(simulator: Simulator) -> spaces.Box:

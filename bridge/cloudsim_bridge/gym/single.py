@@ -30,7 +30,7 @@ class CloudSimEnv(gymnasium.Env[np.ndarray, Any]):
         )
         self.observation_space = episodes.observation_space(self.simulator)
         self.action_space = action_space(self.simulator.action)
-        self.render_mode = render_mode
+        self.render_mode, self.metadata = render_mode, episodes.metadata(environment)
         self._info = info
         self._observation: dict[str, np.ndarray] | None = None
         self._running = False
@@ -59,9 +59,7 @@ class CloudSimEnv(gymnasium.Env[np.ndarray, Any]):
         return self.simulator.datacenter()
 
     def render(self) -> Any:
-        from cloudsim_bridge.gym.picture import draw  # Matplotlib is slow to import
-
-        return draw(self.simulator.problem, self._observation, 0) if self.render_mode else None
+        return episodes.rendered(self.simulator, self._observation, 0) if self.render_mode else None
 
     def close(self) -> None:
         self.simulator.close()

@@ -33,7 +33,7 @@ class CloudSimVectorEnv(VectorEnv):
         if max_episode_steps is not None and max_episode_steps < 1 and max_episode_steps != -1:
             raise BridgeError(f"max_episode_steps is {max_episode_steps}; expected 1 or more")
         self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self.metadata = episodes.METADATA | {"autoreset_mode": self.autoreset_mode}
+        self.metadata = episodes.metadata(environment) | {"autoreset_mode": self.autoreset_mode}
         self._max_steps = np.inf if max_episode_steps in (None, -1) else max_episode_steps
         self.simulator, self._first_seed = episodes.open_simulator(
             environment, overrides, action, info, render_mode, num_envs
@@ -96,12 +96,10 @@ class CloudSimVectorEnv(VectorEnv):
         return episodes.action_masks(self.simulator, self._observation)
 
     def render(self) -> Any:
-        from cloudsim_bridge.gym.picture import draw  # Matplotlib is slow to import
-
-        problem, envs = self.simulator.problem, range(self.num_envs)
-        return (
-            tuple(draw(problem, self._observation, e) for e in envs) if self.render_mode else None
+        frames = (
+            episodes.rendered(self.simulator, self._observation, e) for e in range(self.num_envs)
         )
+        return tuple(frames) if self.render_mode else None
 
     def close_extras(self, **arguments: Any) -> None:
         if hasattr(self, "simulator"):  # Gymnasium also closes an environment that failed to open

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 import jinja2
 import matplotlib
+from hydra.utils import get_object
 
+from cloudsim_bridge.environment import find_environment
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.report import charts, dispatch, formats, learning, placement
+from cloudsim_bridge.report import charts, formats, learning
 from cloudsim_bridge.report.output import Output
 from cloudsim_bridge.report.ranking import Ranking, rankings
 from cloudsim_bridge.report.study import Study, studies
@@ -58,7 +60,7 @@ def report(folder: Path, baseline: str | None = None) -> Report:
             if items
         }
     tables = [item for items in sections.values() for item in items if isinstance(item, Table)]
-    latex = formats.latex([table for table in tables if "answer" not in table.header])
+    latex = formats.latex([table for table in tables if not table.prose])
     output.add("results.tex", latex.encode())
     results = output.add("results.csv", formats.spreadsheet(ranked).encode())
     counts = f"{len(runs)} runs and {len(trainings)} trainings. All metrics are in {results}."
@@ -79,7 +81,7 @@ def _sections(
     for study in found:
         own = [ranking for ranking in ranked if ranking.study is study]
         main = next(ranking for ranking in own if ranking.comparison is study.main)
-        draw = {"placement": placement.sections, "dispatch": dispatch.sections}[study.environment]
+        draw = get_object(find_environment(study.environment).sections)
         firsts = [ranking for ranking in own if ranking.is_first]
         figures = list(draw(main, firsts, looks)) if study in drawn else []
         further = [r for r in own if r.comparison is study.main]
@@ -90,7 +92,12 @@ def _sections(
             *(table for ranking in others for table in ranking.tables()),
         ]
     mains = [r for r in ranked if r.is_first and r.comparison is r.study.main]
-    sections["Fleet sizes"] = list(dispatch.across_fleets(mains, looks))
+    sections["Across settings"] = [
+        chart
+        for name in dict.fromkeys(study.environment for study in found)
+        if (overview := find_environment(name).overview)
+        for chart in get_object(overview)([r for r in mains if r.study.environment == name], looks)
+    ]
     sections["Learning"] = list(learning.curves(trainings, looks))
     return sections
 

@@ -109,5 +109,6 @@ def _agree(first: Entrant, second: Entrant) -> bool:
     return all(first.cases[seed][0].agrees_with(second.cases[seed][0]) for seed in shared)
 
 
-def _detail(runs: list[StoredRun]) -> tuple[bool, bool]:
-    return bool(runs[0].config["bound"]), bool(runs[0].config["log_hosts"])
+def _detail(runs: list[StoredRun]) -> int:
+    """How many options for further output were on."""
+    return sum(value is True for value in runs[0].config.values())

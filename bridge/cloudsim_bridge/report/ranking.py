@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from cloudsim_bridge.environment import find_environment
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.report.entrants import Entrant
 from cloudsim_bridge.report.labels import grouped
@@ -14,26 +15,6 @@ from cloudsim_bridge.report.statistics import Estimate
 from cloudsim_bridge.report.study import Comparison, Study
 from cloudsim_bridge.report.tables import Table
 from cloudsim_bridge.runs.stored import Failure
-
-METRICS = {
-    "placement": (
-        "reward",
-        "energy_kwh",
-        "unserved_share",
-        "migrations",
-        "cost",
-        "sla_violation_rate",
-    ),
-    "dispatch": (
-        "reward",
-        "mean_response_s",
-        "p99_response_s",
-        "success_rate",
-        "invalid_rate",
-        "mean_cost",
-    ),
-}
-_USUAL_BASELINES = ("lr_mmt", "thr_mmt", "greedy_reward", "cheapest_on_time", "earliest")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +37,12 @@ class Ranking:
     @cached_property
     def metrics(self) -> list[str]:
         """Those of the table: the environment's, less any that no run has."""
-        summaries = [run.summary for each in self.entrants for run in each.runs]
-        return [
-            name for name in METRICS[self.study.environment] if any(name in s for s in summaries)
-        ]
+        summaries = (run.summary.items() for each in self.entrants for run in each.runs)
+        numbers = {
+            name: 0 for items in summaries for name, v in items if isinstance(v, int | float)
+        }
+        environment = find_environment(self.study.environment)
+        return environment.shown(environment.metrics, list(numbers))
 
     def difference(self, entrant: Entrant, metric: str, for_table: bool) -> Estimate:
         """Its interval holds for this difference alone, or for all those of the table at once."""
@@ -129,9 +112,6 @@ class Ranking:
 
 def rankings(studies: Sequence[Study], baseline: str | None) -> list[Ranking]:
     pairs = [(study, comparison) for study in studies for comparison in study.comparisons]
-    for study in studies:
-        if study.environment not in METRICS:
-            raise BridgeError(f'there are no tables for the environment "{study.environment}"')
     known = {name: 0 for _, each in pairs for e in each.entrants for name in (e.label, e.name)}
     if baseline and baseline not in known:
         raise BridgeError(f'baseline is "{baseline}", but the runs are of {", ".join(known)}')
@@ -140,7 +120,7 @@ def rankings(studies: Sequence[Study], baseline: str | None) -> list[Ranking]:
         for index, field in enumerate(_on_shared_cases(comparison.entrants)):
             wanted = (
                 e
-                for name in (baseline, *_USUAL_BASELINES)
+                for name in (baseline, *find_environment(study.environment).baselines)
                 for e in field
                 if name in (e.label, e.name)
             )

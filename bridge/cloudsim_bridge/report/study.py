@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from cloudsim_bridge.identity.inputs import conflicts
 from cloudsim_bridge.report.entrants import Entrant, entrants, with_labels
 from cloudsim_bridge.report.labels import canonical, grouped, labelled
 from cloudsim_bridge.runs.stored import Failure, StoredRun
@@ -50,12 +51,15 @@ class Study:
 def studies(runs: Sequence[StoredRun], failures: Sequence[Failure] = ()) -> list[Study]:
     """Those that pair the agents over several traces come first."""
     groups = grouped(runs, lambda run: {"settings": setting(run.config), "inputs": ground(run)})
+    groups = [part for group in groups for part in _on_like_inputs(group)]
     labels = labelled(
         groups,
         lambda group: _title(group[0]),
         lambda group: setting(group[0].config),
         lambda group: (
-            ground(group[0]) | {"file": Path(group[0].config["trace"].get("path") or "").name}
+            ground(group[0])
+            | _problem_inputs(group)
+            | {"file": Path(group[0].config["trace"].get("path") or "").name}
         ),
     )
     single = [_study(label, group, failures) for label, group in labels.items()]
@@ -75,10 +79,27 @@ def ground(run: StoredRun) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value is not None}
 
 
+def _on_like_inputs(runs: list[StoredRun]) -> list[list[StoredRun]]:
+    """Parts them where a model's code, or a file that it read, was not the same."""
+    parts: list[list[StoredRun]] = []
+    for alike in grouped(runs, lambda run: run.record["problem_inputs"]):
+        fitting = (p for p in parts if not conflicts(_problem_inputs(p), _problem_inputs(alike)))
+        if part := next(fitting, None):
+            part += alike
+        else:
+            parts.append(alike)
+    return parts
+
+
+def _problem_inputs(runs: list[StoredRun]) -> dict[str, str]:
+    return {name: value for run in runs for name, value in run.record["problem_inputs"].items()}
+
+
 def _title(run: StoredRun) -> str:
     scenario, trace = run.config["scenario"], run.config["trace"]
-    split = f", split {trace['split']}" if run.record["trace_checksum"] else ""
-    return f"{scenario['name']} on {trace['name']}{split}"
+    if not run.record["trace_checksum"]:
+        return str(scenario["name"])
+    return f"{scenario['name']} on {trace['name']}, split {trace['split']}"
 
 
 def _study(label: str, runs: list[StoredRun], failures: Sequence[Failure]) -> Study:

@@ -11,3 +11,5 @@ class Table:
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
     """Sentences that a reader of the figures must see."""
+    prose: Sequence[str] = ()
+    """The columns of running text. A table that has any is for the page alone."""

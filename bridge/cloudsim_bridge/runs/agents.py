@@ -15,7 +15,7 @@ from cloudsim_bridge.agent import Agent
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.identity.origin import Origin
 from cloudsim_bridge.identity.sources import declares_inputs, is_installed
-from cloudsim_bridge.scenarios.problem import Problem
+from cloudsim_bridge.problem import Problem
 from cloudsim_bridge.settings import from_target, stored_form
 
 
@@ -48,7 +48,7 @@ def agent_for(config: DictConfig, problem: Problem) -> Agent:
 
 def require_fit(agent: Agent, problem: Problem) -> None:
     name = Origin.of(agent).settings["name"]
-    if agent.environment not in (None, problem.environment):
+    if not problem.offers_any_decision and agent.environment not in (None, problem.environment):
         raise BridgeError(
             f"agent {name} is for {agent.environment}, but the scenario is {problem.environment}"
         )

@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-_SHOWN = (
-    *("energy_kwh", "energy_bound_kwh", "cost", "migrations", "unserved_share"),
-    *("sla_violation_rate", "slatah", "tasks_finished"),
-    *("jobs", "success_rate", "invalid_rate", "mean_cost"),
-    *("mean_response_s", "p99_response_s", "queue_wait_s", "reward", "decision_ms"),
-    *("validation_reward", "convergence_cpu_s", "cpu_s", "samples"),
-)
+from cloudsim_bridge.environment import find_environment
+from cloudsim_bridge.problem import Problem
+
+_OF_ANY = ("decision_ms", "validation_reward", "convergence_cpu_s", "cpu_s", "samples")
 
 
-def summary_table(path: Path, summary: Mapping[str, Any]) -> str:
-    rows = [f"{name:<20}{_cell(summary[name]):>12}" for name in _SHOWN if name in summary]
+def summary_table(problem: Problem, path: Path, summary: Mapping[str, Any]) -> str:
+    environment = find_environment(problem.environment)
+    numbers = [name for name, value in summary.items() if isinstance(value, int | float | None)]
+    shown = environment.shown(
+        (*environment.metrics, *environment.further_metrics, *_OF_ANY), numbers
+    )
+    rows = [f"{name:<22}{_cell(summary[name]):>12}" for name in shown]
     return "\n".join([*rows, f"All results are in {path}"])
 
 

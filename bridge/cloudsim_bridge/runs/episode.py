@@ -1,6 +1,7 @@
 """Plays one episode of a problem with an agent."""
 
 import copy
+import shutil
 import threading
 from collections.abc import Iterable
 from concurrent.futures import Future
@@ -12,14 +13,18 @@ from omegaconf import DictConfig
 from tqdm import tqdm
 
 from cloudsim_bridge.agent import Agent, Context
+from cloudsim_bridge.atomic import atomic_write
+from cloudsim_bridge.environment import find_environment
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.identity.origin import Origin
 from cloudsim_bridge.identity.result import Identity
-from cloudsim_bridge.runs.agents import agent_for, blame_agent, require_fit
+from cloudsim_bridge.problem import Problem, make_problem
+from cloudsim_bridge.runs.agents import blame_agent, make_agent, require_fit
 from cloudsim_bridge.runs.folder import RunFolder, out_folder
 from cloudsim_bridge.runs.watchdog import Watchdog
-from cloudsim_bridge.scenarios.problem import Problem, make_problem
-from cloudsim_bridge.wire.jvm import Link, connect
+from cloudsim_bridge.storage import OUTPUT_LOG
+from cloudsim_bridge.wire.jvm import Link
+from cloudsim_bridge.wire.plug_ins import connect
 from cloudsim_bridge.wire.simulator import Simulator
 
 Summary = dict[str, Any]
@@ -37,9 +42,10 @@ def run(
     """
     problem = problem or make_problem(config)
     # The JVM starts while the agent's libraries load.
-    link = _connect_in_background()
+    link = _connect_in_background(problem)
     try:
-        agent = agent_for(config, problem) if agent is None else agent
+        agent = make_agent(config) if agent is None else agent
+        require_fit(agent, problem)
         ready = link.result()
         path = out_folder(config, Origin.of(agent).settings["name"])
         return path, record(config, problem, agent, path, ready, progress)
@@ -53,23 +59,27 @@ def record(
 ) -> Summary:
     """Plays an episode into a run's folder."""
     Origin.of(agent).note_edits(agent)
-    served = link.session is None
-    settings = Identity.of_run(config, problem, agent, served).settings
+    settings = Identity.of_run(config, problem, agent).settings
+    files = [*find_environment(problem.environment).agent_files, *[OUTPUT_LOG] * bool(link.output)]
     with (
-        RunFolder(path, settings, problem.logs) as folder,
-        Simulator(
-            problem, agent.observes, agent.action, 1, problem.logs, folder.append, link
-        ) as simulator,
+        RunFolder(path, settings, problem.logs, files) as folder,
+        _simulator(problem, agent, logs=problem.logs, on_log=folder.append, link=link) as simulator,
     ):
         summary = play(simulator, agent, config.seed, path, progress, config.timeout_s)
-        identity = Identity.of_run(config, problem, agent, served)  # with what the agent read since
+        if link.output:
+            link.output.seek(0)
+            with atomic_write(path / OUTPUT_LOG) as file:
+                shutil.copyfileobj(link.output, file)
+        # Now with what the agent and the simulator have read since.
+        identity = Identity.of_run(config, problem, agent, link.served, simulator.files_read[0])
         folder.finish(summary, identity.record(simulator.versions, simulator.model_version))
     return summary
 
 
 def evaluate(problem: Problem, agent: Agent, seeds: Iterable[int]) -> list[Summary]:
     """One summary for each seed. It writes no files."""
-    with Simulator(problem, agent.observes, agent.action) as simulator:
+    require_fit(agent, problem)
+    with _simulator(problem, agent) as simulator:
         return [play(simulator, agent, seed) for seed in seeds]
 
 
@@ -86,14 +96,14 @@ def play(
     require_fit(agent, problem)
     origin.note_edits(agent)
     rng = np.random.default_rng([seed, 1])
+    outcome = simulator.reset([seed])
     context = Context(
-        copy.copy(problem.message), simulator.observations, simulator.action, rng, out
+        copy.copy(simulator.scenarios[0]), simulator.observations, simulator.action, rng, out
     )
     watching = origin.watching()
     with origin.installed():
         with blame_agent(), watching:
             agent.start(context)
-        outcome = simulator.reset([seed])
         with (
             tqdm(
                 total=problem.steps, unit="step", leave=False, disable=not progress or None
@@ -114,6 +124,13 @@ def play(
     return summary
 
 
+def _simulator(problem: Problem, agent: Agent, **options: Any) -> Simulator:
+    decision = agent.environment or ""
+    return Simulator(
+        problem, agent.observes, agent.action, decision=decision, needs=agent.needs, **options
+    )
+
+
 def _json_values(agent: Agent, summary: Summary) -> Summary:
     """The agent's own metrics, as JSON can hold them."""
     values = {name: np.asarray(value).tolist() for name, value in agent.finish().items()}
@@ -122,12 +139,12 @@ def _json_values(agent: Agent, summary: Summary) -> Summary:
     return {name: None if value != value else value for name, value in values.items()}
 
 
-def _connect_in_background() -> Future[Link]:
+def _connect_in_background(problem: Problem) -> Future[Link]:
     link: Future[Link] = Future()
 
     def work() -> None:
         try:
-            link.set_result(connect())
+            link.set_result(connect(problem, recorded=True))
         except Exception as error:
             link.set_exception(error)
 

@@ -12,7 +12,7 @@ from omegaconf import DictConfig
 
 from cloudsim_bridge.atomic import atomic_write, naming, sync, write_json
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.storage import CONFIG, REASONING_LOG, RECORD, SUMMARY
+from cloudsim_bridge.storage import CONFIG, RECORD, SUMMARY
 
 _LOCK = ".lock"
 
@@ -69,15 +69,22 @@ def claim(path: Path, settings: Mapping[str, Any], own_files: tuple[str, ...]) -
 class RunFolder:
     """Writes one run. Until it is whole, its logs end in `.partial`."""
 
-    def __init__(self, path: Path, settings: Mapping[str, Any], logs: Sequence[str]) -> None:
-        self.path, self._settings, self._names = path, settings, logs
+    def __init__(
+        self, path: Path, settings: Mapping[str, Any], logs: Sequence[str], others: Sequence[str]
+    ) -> None:
+        self.path, self._settings, self._names, self._others = (
+            path,
+            settings,
+            logs,
+            (RECORD, *others),
+        )
         self._logs: dict[str, BinaryIO] = {}
         self._stack = ExitStack()
 
     def __enter__(self) -> "RunFolder":
         names = tuple(f"{name}.csv" for name in self._names)
         with ExitStack() as stack:
-            stack.enter_context(claim(self.path, self._settings, (RECORD, REASONING_LOG, *names)))
+            stack.enter_context(claim(self.path, self._settings, (*self._others, *names)))
             stack.callback(self._clear_unless_whole)
             for name in self._names:
                 stack.enter_context(naming(self._partial(name)))  # closing writes, too
@@ -108,11 +115,7 @@ class RunFolder:
         """Frees the folder after a failure, so that the mended command can use it."""
         if not (self.path / SUMMARY).exists():
             logs = [self.path / f"{name}.csv" for name in self._logs]
-            for file in (
-                *logs,
-                *map(self._partial, self._logs),
-                self.path / RECORD,
-                self.path / REASONING_LOG,
-            ):
+            others = [self.path / name for name in self._others]
+            for file in (*logs, *map(self._partial, self._logs), *others):
                 file.unlink(missing_ok=True)
             (self.path / CONFIG).unlink()

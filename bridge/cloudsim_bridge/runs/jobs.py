@@ -18,13 +18,13 @@ from cloudsim_bridge.identity.inputs import changes
 from cloudsim_bridge.identity.origin import Origin
 from cloudsim_bridge.identity.result import FORMAT_VERSION, Identity, settings_of
 from cloudsim_bridge.overrides import uninterpolated
+from cloudsim_bridge.problem import Problem, make_problem
 from cloudsim_bridge.runs.agents import agent_for, agent_settings
 from cloudsim_bridge.runs.episode import run
 from cloudsim_bridge.runs.folder import file_name
 from cloudsim_bridge.runs.launchers import end_with
 from cloudsim_bridge.runs.stored import Failure, read_record
 from cloudsim_bridge.runs.training import Training
-from cloudsim_bridge.scenarios.problem import Problem, make_problem
 from cloudsim_bridge.storage import FAILURE_SUFFIX, SUMMARY
 
 _EVALUATION_SEEDS = range(3)

@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import secrets
+import shlex
 import sys
 import threading
 from collections.abc import Iterator
@@ -16,15 +17,16 @@ from omegaconf import DictConfig
 from pydantic import Field
 
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.problem import Problem
 from cloudsim_bridge.runs.agents import agent_for
 from cloudsim_bridge.runs.console import summary_table
 from cloudsim_bridge.runs.episode import record
 from cloudsim_bridge.runs.folder import new_folder
-from cloudsim_bridge.scenarios.problem import Problem
 from cloudsim_bridge.settings import checked, settings
 from cloudsim_bridge.v1.agent_pb2 import PROTOCOL_DEFAULT_PORT
-from cloudsim_bridge.wire.jvm import Link
+from cloudsim_bridge.wire.jvm import JAR, Link, joined
 from cloudsim_bridge.wire.listener import Listener, Stream
+from cloudsim_bridge.wire.plug_ins import class_path
 
 
 @settings
@@ -51,7 +53,7 @@ def serve(config: DictConfig, problem: Problem) -> None:
         listener = Listener(address.host, port, own_token, _tls(), on_bound=share)
         stack.callback(listener.close)
         print(f"Serving {config.agent.name} on {address.host}:{listener.port}.", flush=True)
-        print("Start a simulator with ./gradlew run. Ctrl-C stops the server.", flush=True)
+        print(f"{_how_to_start(problem)} Ctrl-C stops the server.", flush=True)
         while True:
             arguments = (config, problem, listener.accept())
             threading.Thread(target=_session, args=arguments, daemon=True).start()
@@ -77,6 +79,15 @@ def _token_file(port: int, token: str) -> Iterator[None]:
         path.unlink(missing_ok=True)
 
 
+def _how_to_start(problem: Problem) -> str:
+    if problem.connect:
+        return "Start the model from your IDE or build tool."
+    if added := class_path(problem.environment):
+        command = ["java", "-cp", joined([JAR, *added]), "org.cloudsimbridge.session.Main"]
+        return f"Start a simulator with {shlex.join(command)}\n"
+    return "Start a simulator with ./gradlew run."
+
+
 def _session(config: DictConfig, problem: Problem, stream: Stream) -> None:
     unreported = threading.Lock()
 
@@ -88,8 +99,8 @@ def _session(config: DictConfig, problem: Problem, stream: Stream) -> None:
     try:
         agent = agent_for(config, problem)
         path = new_folder(Path(str(config.out or "runs")).expanduser(), config.agent.name)
-        summary = record(config, problem, agent, path, Link(stream), progress=True)
-        print(summary_table(path, summary), flush=True)
+        summary = record(config, problem, agent, path, Link(stream, served=True), progress=True)
+        print(summary_table(problem, path, summary), flush=True)
     except Exception as error:  # one client's failure must not stop the others
         stream.close(error)
         report(error)

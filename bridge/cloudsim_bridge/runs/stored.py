@@ -24,8 +24,6 @@ _IN_CONFIG = (
     "agent.name",
     "reward",
     "seed",
-    "bound",
-    "log_hosts",
 )
 _IN_RECORD = ("command", "environment", "trace_checksum", "versions.cloudsim-bridge", "trace_notes")
 
@@ -90,6 +88,9 @@ def read_record(path: Path) -> dict[str, Any]:
             known["bridge"] = record["versions"]["cloudsim-bridge"]
             record |= {"model_version": 1, "inputs": {k: v for k, v in known.items() if v}}
         _require(record, ("model_version",))
+        record["problem_inputs"] = {
+            name: record["inputs"][name] for name in record.get("problem_inputs", ())
+        }
         return record | {
             "inputs": {name: str(value) for name, value in dict(record["inputs"]).items()}
         }

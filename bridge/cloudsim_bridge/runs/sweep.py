@@ -10,9 +10,8 @@ from typing import Any
 
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from omegaconf import DictConfig
 
-from cloudsim_bridge.config import own_hydra
+from cloudsim_bridge.config import own_hydra, search_path
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.overrides import as_typed, for_hydra, quoted, uninterpolated
 from cloudsim_bridge.runs.folder import new_folder
@@ -32,13 +31,11 @@ def sweep(command: str, overrides: Sequence[str]) -> tuple[Path, list[Job]]:
             if not each.startswith("out=")
         ]
         hydra: Any = GlobalHydra.instance().hydra
-        if not any("launcher=" in each for each in kept):
-            _compose_once(hydra.config_loader)
         # Ray ends its own workers, and Slurm's jobs are meant to outlast the command.
         pid = os.getpid() if "launcher=submitit_local" in overrides else None
         worker = Worker(command, out, secrets.token_hex(4), pid)
         folder = f"hydra.sweep.dir={quoted(uninterpolated(str(out)))}"
-        (results,) = hydra.multirun("config", worker, [*kept, folder])
+        (results,) = hydra.multirun("config", worker, [*search_path(), *kept, folder])
     return out, [
         result.return_value._replace(overrides=as_typed(" ".join(result.overrides)))
         for result in results
@@ -59,19 +56,6 @@ def ignored_weights(runs: Sequence[StoredRun]) -> list[str]:
         if any(len(group) > 1 for group in groups.values())
         and all(len(set(group)) == 1 for group in groups.values())
     ]
-
-
-def _compose_once(loader: Any) -> None:
-    """Hydra composes each job to check it, and again to launch it, which is most of a short job."""
-    load = loader.load_sweep_config
-    checked: dict[tuple[str, ...], DictConfig] = {}
-
-    def load_or_reuse(master_config: DictConfig, sweep_overrides: list[str]) -> DictConfig:
-        if (key := tuple(sweep_overrides)) in checked:
-            return checked.pop(key)
-        return checked.setdefault(key, load(master_config, sweep_overrides))
-
-    loader.load_sweep_config = load_or_reuse
 
 
 def _out_folder(overrides: Sequence[str]) -> Path:

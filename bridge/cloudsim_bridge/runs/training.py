@@ -11,11 +11,11 @@ from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.identity.inputs import changes
 from cloudsim_bridge.identity.origin import package_checksum
 from cloudsim_bridge.identity.result import Identity, settings_of
+from cloudsim_bridge.problem import Problem, make_problem, with_split
 from cloudsim_bridge.runs.agents import agent_settings
 from cloudsim_bridge.runs.episode import Summary
 from cloudsim_bridge.runs.folder import claim, out_folder
 from cloudsim_bridge.runs.stored import read_record
-from cloudsim_bridge.scenarios.problem import Problem, make_problem, with_split
 from cloudsim_bridge.settings import from_target, stored_form
 from cloudsim_bridge.storage import BEST_CHECKPOINT, CONFIG, RECORD, SUMMARY
 

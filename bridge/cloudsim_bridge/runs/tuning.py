@@ -11,10 +11,9 @@ from pydantic import Field
 from cloudsim_bridge.config import changed
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.overrides import for_shell
+from cloudsim_bridge.problem import VALIDATION_SEEDS, Problem
 from cloudsim_bridge.runs.agents import agent_for
 from cloudsim_bridge.runs.episode import evaluate
-from cloudsim_bridge.scenarios.problem import Problem
-from cloudsim_bridge.seeds import VALIDATION_SEEDS
 from cloudsim_bridge.settings import checked, plain, settings
 
 

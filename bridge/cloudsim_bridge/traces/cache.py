@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from cloudsim_bridge.atomic import atomic_write
-from cloudsim_bridge.caches import cache_folder
 from cloudsim_bridge.identity.checksums import bridge_checksum
+from cloudsim_bridge.storage import cache_folder
 from cloudsim_bridge.traces.files import disk_files
 from cloudsim_bridge.traces.vm_traces import VmTraces
 

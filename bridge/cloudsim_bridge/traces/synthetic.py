@@ -38,7 +38,7 @@ class Synthetic(Source):
         return traces.split(self.split, f"synthetic {self.seed}")
 
     def job_trace(self, load: JobLoad) -> None:
-        """None: a dispatch scenario draws its own jobs."""
+        """None: the scenario draws its own jobs."""
 
 
 @lru_cache(maxsize=2)

@@ -14,7 +14,10 @@ from pathlib import Path
 class ClassArchive:
     def __init__(self, java: str, jar: Path) -> None:
         self._java, self._jar = java, jar
-        stamps = [(file.resolve(), file.stat().st_mtime_ns) for file in (Path(java), jar)]
+        stamps = [
+            (file.resolve(), file.stat().st_mtime_ns)
+            for file in (Path(java), jar, *sorted(jar.parent.glob("jars/*.jar")))
+        ]
         key = hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
         self._path = jar.with_name("__pycache__") / f"classes-{key}.jsa"
         self._scratch = None if self._path.exists() else tempfile.TemporaryDirectory()

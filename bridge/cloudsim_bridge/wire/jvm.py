@@ -9,19 +9,24 @@ import shutil
 import subprocess
 import tempfile
 import threading
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from py4j.java_gateway import GatewayParameters, JavaGateway, launch_gateway
+from py4j.protocol import Py4JJavaError
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.identity.checksums import path_checksum
+from cloudsim_bridge.identity.checksums import checksum, path_checksum
 from cloudsim_bridge.wire.class_archive import ClassArchive
 from cloudsim_bridge.wire.listener import Listener, Stream
 
 JAR = Path(__file__).parents[1] / "simulator.jar"
+JARS = JAR.with_name("jars")
+LIBRARY = JARS / "cloudsim-bridge.jar"
+"""What a model compiles against. It has neither CloudSim Plus nor a logger."""
 LOOPBACK = "127.0.0.1"
 
 # Each option, with a pattern for the user's options that replace it.
@@ -95,10 +100,15 @@ class Jvm:
 
 @dataclass(frozen=True)
 class Link:
-    """A stream to a simulator, with its py4j `Session` if this process started it."""
+    """A stream to a simulator."""
 
     stream: Stream
     session: Any = None
+    """Its py4j `Session`, if it runs in the shared JVM."""
+    output: IO[bytes] | None = None
+    """What it has printed, if that is of interest."""
+    served: bool = False
+    """Whether somebody else started it, and so not from this package's jars."""
 
 
 _lock = threading.Lock()
@@ -119,16 +129,23 @@ def stop_shared_jvm() -> None:
         _shared.stop()
 
 
-def connect() -> Link:
+def connect(plug_in: Sequence[Path] = ()) -> Link:
     """Opens a session with the shared JVM, on a free port and with a fresh token."""
     java = shared_jvm().gateway.jvm.org.cloudsimbridge.session
     token = secrets.token_hex()
     listener = Listener(LOOPBACK, 0, token)
     try:
-        session = java.Session.start(java.Connection.open(LOOPBACK, listener.port, token))
+        environments = java.Environments.find(joined(plug_in))
+        session = java.Session.start(
+            java.Connection.open(LOOPBACK, listener.port, token), environments
+        )
         stream = listener.accept(_CONNECT_TIMEOUT_S)
-    except BaseException:
+    except BaseException as error:
         listener.close()
+        if isinstance(error, Py4JJavaError):
+            raise BridgeError(
+                f"an environment's Java does not load: {error.java_exception}"
+            ) from error
         raise
     stream.cleanups.append(lambda error: listener.close())
     return Link(stream, session)
@@ -136,8 +153,12 @@ def connect() -> Link:
 
 @cache
 def jar_checksum() -> str:
-    """As the jar was when this process first needed it."""
-    return path_checksum(JAR)
+    """As the jars were when this process first needed them."""
+    return checksum([path_checksum(jar) for jar in (JAR, *sorted(JARS.glob("*.jar")))])
+
+
+def joined(class_path: Iterable[Path]) -> str:
+    return os.pathsep.join(map(str, class_path))
 
 
 def options() -> list[str]:

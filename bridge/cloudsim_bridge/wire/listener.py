@@ -128,10 +128,15 @@ class Listener:
         _listening_pids.append(os.getpid())
 
     def accept(self, timeout_s: float | None = None) -> Stream:
+        if (stream := self.poll(timeout_s)) is None:
+            raise BridgeError(f"no simulator connected within {timeout_s} s")
+        return stream
+
+    def poll(self, timeout_s: float | None) -> Stream | None:
         try:
             return self._streams.get(timeout=timeout_s)
         except queue.Empty:
-            raise BridgeError(f"no simulator connected within {timeout_s} s") from None
+            return None
 
     def close(self) -> None:
         self._server.stop(grace=0.5).wait()

@@ -6,12 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from google.protobuf import descriptor_pool
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
 from numpy.typing import ArrayLike
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.scenarios.problem import Problem
+from cloudsim_bridge.problem import Problem
 from cloudsim_bridge.v1 import agent_pb2 as pb
-from cloudsim_bridge.wire.jvm import Link, connect
+from cloudsim_bridge.wire.jvm import Link
+from cloudsim_bridge.wire.plug_ins import connect
 from cloudsim_bridge.wire.tensors import Spec, pack
 
 Observation = Mapping[str, np.ndarray]
@@ -27,22 +31,33 @@ class Outcome(NamedTuple):
     """For each environment whose episode this step ended."""
 
 
-def setup(problem: Problem, observe: Sequence[str], action: str, envs: int) -> pb.Setup:
+def setup(
+    problem: Problem,
+    observe: Sequence[str],
+    action: str,
+    envs: int,
+    decision: str = "",
+    needs: Sequence[str] = (),
+) -> pb.Setup:
     message = pb.Setup(
         protocol_version=pb.PROTOCOL_VERSION,
         envs=envs,
         observe=[observe] if isinstance(observe, str) else list(dict.fromkeys(observe)),
         action=action,
         constants=pack(problem.constants),
+        environment=problem.environment,
+        decision=decision,
+        needs=needs,
     )
     message.scenario.Pack(problem.message)
     return message
 
 
 class Simulator:
-    """`envs` episodes of one problem. Without a `link`, they run in this process's shared JVM.
+    """`envs` episodes of one problem. Without a `link`, this process starts their simulator.
 
-    `on_log(env, name, rows)` is given the CSV text of the `logs`, a chunk at a time.
+    `on_log(env, name, rows)` is given the CSV text of the `logs`, a chunk at a time. `decision` and
+    `needs` are an agent's `environment` and `needs`.
     """
 
     def __init__(
@@ -54,16 +69,24 @@ class Simulator:
         logs: Sequence[str] = (),
         on_log: Callable[[int, str, bytes], None] | None = None,
         link: Link | None = None,
+        decision: str = "",
+        needs: Sequence[str] = (),
     ) -> None:
         if not 1 <= envs <= pb.LIMIT_ENVS:
             raise BridgeError(f"{envs} environments were asked for; expected 1 to {pb.LIMIT_ENVS}")
         self.problem, self.envs = problem, envs
         self._logs, self._on_log = logs, on_log
-        self._link = link or connect()
+        self._link = link or connect(problem)
+        self.scenarios: list[Message] = [problem.message] * envs
+        """As the agent of each episode is to see it."""
+        self.files_read: dict[int, dict[str, str]] = {}
+        """By the episode that last ended in each environment."""
         self.is_connected = self._link.stream.is_active
         try:
             self.versions = self._greet()
-            specs = self._ask(pb.AgentMessage(setup=setup(problem, observe, action, envs))).specs
+            specs = self._ask(
+                pb.AgentMessage(setup=setup(problem, observe, action, envs, decision, needs))
+            ).specs
             self.observations = {spec.name: Spec.of(spec) for spec in specs.observations}
             self.action = Spec.of(specs.action)
         except BaseException as error:
@@ -93,7 +116,9 @@ class Simulator:
     def datacenter(self, env: int = 0) -> Any:
         """The live CloudSim Plus `Datacenter` of an environment, through py4j."""
         if self._link.session is None or self._link.stream.closed or not self._answered_at_s:
-            raise BridgeError("only a running episode in a JVM of this process can be inspected")
+            raise BridgeError(
+                "only a running episode in the shared JVM of this process can be inspected"
+            )
         return self._link.session.datacenter(range(self.envs)[env])
 
     def close(self, error: BaseException | None = None) -> None:
@@ -130,6 +155,8 @@ class Simulator:
         if self._on_log:
             for chunk in outcome.logs:
                 self._on_log(chunk.env, chunk.name, chunk.csv)
+        if resets or outcome.endings:
+            self._note_episodes(outcome)
         if len(outcome.observations) != len(self.observations):
             raise BridgeError("the simulator did not send the tensors that were asked for")
         result = Outcome(
@@ -145,6 +172,13 @@ class Simulator:
         self._answered_at_s = time.perf_counter()
         return result
 
+    def _note_episodes(self, outcome: pb.Outcome) -> None:
+        for each in outcome.beginnings:
+            kind = descriptor_pool.Default().FindMessageTypeByName(each.scenario.TypeName())
+            described = GetMessageClass(kind).FromString(each.scenario.value)
+            self.scenarios[each.env] = self.problem.seen_as(described)
+        self.files_read |= {ending.env: dict(ending.inputs) for ending in outcome.endings}
+
     def _add_resets(self, step: pb.Step, resets: Mapping[int, int]) -> None:
         for env, seed in resets.items():
             workload = self.problem.workload(seed)
@@ -155,7 +189,7 @@ class Simulator:
                     f"{len(resets):,} workloads would take {total_bytes:,} bytes, past the limit "
                     f"of {pb.LIMIT_MESSAGE_BYTES:,}; use fewer environments or shorter episodes"
                 )
-            step.resets.add(env=env, workload=pack(workload), logs=self._logs)
+            step.resets.add(env=env, seed=seed % 2**64, workload=pack(workload), logs=self._logs)
 
     def _summary(self, ending: pb.Ending) -> dict[str, Any]:
         steps, thinking_s = self._began[ending.env]

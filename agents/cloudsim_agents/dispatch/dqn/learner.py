@@ -54,7 +54,9 @@ class Dqn:
         offers, inputs = self._offers, self._inputs
         envs, vms = offers.vms.shape
         greedy = self._rng.random(envs) < self._q.greedy_chance
-        actions = np.where(greedy, self._policy.choose(inputs), self._rng.integers(vms, size=envs))
+        actions = np.where(
+            greedy, self._policy.values(inputs).argmax(-1), self._rng.integers(vms, size=envs)
+        )
         rewards, _, ended = self._episodes.step(actions)
         self._look()
         recipe = self._recipe

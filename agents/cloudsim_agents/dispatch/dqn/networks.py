@@ -9,6 +9,7 @@ from torch import nn
 from cloudsim_agents.dispatch.offers import OBSERVES, Offers
 from cloudsim_agents.learning.policy import Policy
 from cloudsim_bridge import Observation
+from cloudsim_bridge.v1.dispatch_pb2 import DispatchScenario
 
 _FEATURES = 11
 _TIME_SCALE_S = 0.2
@@ -36,18 +37,20 @@ def features(offers: Offers) -> np.ndarray:
     return stacked
 
 
-class QNetwork(Policy):
+class QNetwork(Policy[DispatchScenario]):
     """Maps `features` to the value of each VM, [envs, vms]."""
 
     environment = "dispatch"
     observes = OBSERVES
+    needs = ("deadlines",)
 
-    def decide(self, observation: Observation, scenario: Any) -> np.ndarray:
-        return self.choose(features(Offers.of(observation, scenario)))
+    def decide(self, observation: Observation, scenario: DispatchScenario) -> np.ndarray:
+        offers = Offers.of(observation, scenario)
+        return np.where(offers.available, self.values(features(offers)), -np.inf).argmax(-1)
 
     @torch.no_grad()
-    def choose(self, inputs: np.ndarray) -> np.ndarray:
-        return self(self.tensor(inputs)).argmax(-1).cpu().numpy()
+    def values(self, inputs: np.ndarray) -> np.ndarray:
+        return self(self.tensor(inputs)).cpu().numpy()
 
 
 class DenseQ(QNetwork):
@@ -63,7 +66,7 @@ class DenseQ(QNetwork):
         )
 
     @classmethod
-    def sizes(cls, scenario: Any) -> dict[str, Any]:
+    def sizes(cls, scenario: DispatchScenario) -> dict[str, Any]:
         return {"vms": len(scenario.vms)}
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:

@@ -23,6 +23,7 @@ from cloudsim_bridge import (
     storage,
 )
 from cloudsim_bridge.bounds import Count
+from cloudsim_bridge.v1.dispatch_pb2 import DispatchScenario
 
 Mode = Literal["fast", "explain"]
 
@@ -30,6 +31,7 @@ Mode = Literal["fast", "explain"]
 class LanguageAgent(Agent):
     environment = "dispatch"
     observes = OBSERVES
+    needs = ("deadlines",)
 
     def __init__(
         self, scheduler: Scheduler, mode: Mode, provenance: Callable[[], Provenance]
@@ -39,7 +41,7 @@ class LanguageAgent(Agent):
     def provenance(self) -> Provenance:
         return self._provenance()
 
-    def start(self, context: Context) -> None:
+    def start(self, context: Context[DispatchScenario]) -> None:
         self._context = context
         self._scheduler.start(context.rng)
         self._lines: list[str] = []

@@ -11,6 +11,7 @@ from cloudsim_agents.dispatch.lars.speaker import Reply
 from cloudsim_agents.dispatch.offers import Offers
 from cloudsim_agents.dispatch.rules import find_rule
 from cloudsim_bridge import BridgeError, Observation
+from cloudsim_bridge.v1.dispatch_pb2 import DispatchScenario
 
 Answerer = Callable[[Sequence[Prompt]], list[Reply]]
 Fallback = Callable[[Offers], Any]
@@ -38,6 +39,7 @@ def read_replies(
     decisions = []
     for offer, prompt, reply in zip(offers, prompts, replies, strict=True):
         named = None if reply.flaw else prompt.choice_in(reply.text)
+        named = named if named is not None and offer.available[named] else None
         flaw = None if named is not None else reply.flaw or "it names no VM as its choice"
         vm = int(fallback(offer)) if named is None else named
         decisions.append(Decision(offer, prompt, reply.text, vm, flaw))
@@ -63,7 +65,7 @@ class Scheduler:
         self._rng = rng
         self.counts: Counter[str] = Counter()
 
-    def decide(self, batch: Observation, scenario: Any) -> list[Decision]:
+    def decide(self, batch: Observation, scenario: DispatchScenario) -> list[Decision]:
         offers = Offers.each(batch, scenario)
         prompts = [self._style(offer, 0) for offer in offers]
         replies = self._answer(prompts)
@@ -86,4 +88,4 @@ class Scheduler:
         }
 
     def _any_vm(self, offers: Offers) -> Any:
-        return self._rng.integers(len(offers.vms))
+        return self._rng.choice(np.flatnonzero(offers.available))

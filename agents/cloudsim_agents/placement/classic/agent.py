@@ -11,11 +11,13 @@ from cloudsim_agents.placement.layout import NOWHERE, empty_layout
 from cloudsim_agents.placement.power import power_tables_w
 from cloudsim_bridge import Agent, Context, Observation
 from cloudsim_bridge.bounds import NonNegative
+from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
 
 
 class Consolidation(Agent):
     environment = "placement"
     action = "hosts"
+    needs = ("power",)
 
     @validate_call
     def __init__(
@@ -37,7 +39,7 @@ class Consolidation(Agent):
         rule["window"], rule["min_history"] = window, min(min_history, window)
         rule["fallback_threshold"], rule["tricube"] = fallback_threshold, tricube
 
-    def start(self, context: Context) -> None:
+    def start(self, context: Context[PlacementScenario]) -> None:
         self._rng, self._tables_w = context.rng, power_tables_w(context.scenario)
 
     def act(self, observation: Observation) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from cloudsim_agents.learning.replay import Replay
-from cloudsim_agents.placement.neural.policy import Judgement
+from cloudsim_agents.placement.neural.policy import Evaluation
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
 from cloudsim_agents.placement.neural.rollouts import Explorer
 from cloudsim_agents.placement.neural.trainee import Trainee
@@ -64,14 +64,14 @@ class Ddqn:
         with torch.no_grad():
             # The online network chooses, and the target network says what that is worth.
             best = policy.choose(after, self._scenario).hosts
-            later = self._q(self._target.judge(after, self._scenario, best))
+            later = self._q(self._target.evaluate(after, self._scenario, best))
         wanted = policy.tensor(batch["rewards"]) + recipe.exploration.discount * later
         loss = torch.nn.functional.smooth_l1_loss(
-            self._q(policy.judge(batch, self._scenario, batch["hosts"])), wanted
+            self._q(policy.evaluate(batch, self._scenario, batch["hosts"])), wanted
         )
         return recipe.descend(self._optimizer, [loss], progress)
 
-    def _q(self, judged: Judgement) -> torch.Tensor:
-        shortfall = (judged.logits - judged.logits.amax(-1, keepdim=True)) * judged.chosen
+    def _q(self, evaluated: Evaluation) -> torch.Tensor:
+        shortfall = (evaluated.logits - evaluated.logits.amax(-1, keepdim=True)) * evaluated.chosen
         advantage = self._recipe.value_per_logit * shortfall.sum((1, 2))
-        return self._recipe.exploration.relative(judged.value + advantage)
+        return self._recipe.exploration.relative(evaluated.value + advantage)

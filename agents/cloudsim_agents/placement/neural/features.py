@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from cloudsim_agents.placement.compiled import entry, inner
+from cloudsim_agents.placement.fit import fits
 
-# What a VM brings to a host.
+# The channels of the load that a VM puts on a host.
 DEMAND, UNKNOWN_MIPS, RAM, LASTING_RAM, COUNT = range(5)
 CHANNELS = 5
 VM_FEATURES, HOST_FEATURES = 8, 17
@@ -23,13 +24,13 @@ _HOST_MIPS, _HOST_RAM_MB, _HOST_VMS = 100_000, 50_000, 20
 def describe_vms(
     vms: np.ndarray, hosts: np.ndarray, valid: np.ndarray, interval_s: float
 ) -> tuple[np.ndarray, ...]:
-    """The `Board`'s home, reachable, brings, holds and vm_features, and what the new VMs bring."""
+    """The `Inputs`' home, reachable, vm_load, host_load and vm_features; the new VMs' load."""
     (envs, count), candidates = vms.shape, hosts.shape[1]
     home = np.zeros((envs, count, candidates), np.bool_)
     reachable = np.zeros((envs, count, candidates), np.bool_)
-    brings = np.zeros((envs, count, CHANNELS), np.float32)
+    vm_load = np.zeros((envs, count, CHANNELS), np.float32)
     features = np.zeros((envs, count, VM_FEATURES), np.float32)
-    holds = np.zeros((envs, candidates, CHANNELS), np.float32)
+    host_load = np.zeros((envs, candidates, CHANNELS), np.float32)
     new = np.zeros((envs, 1, CHANNELS), np.float32)
     for env in range(envs):
         for index in range(count):
@@ -37,24 +38,24 @@ def describe_vms(
             lasting = _lasting(vm.remaining_s / interval_s)
             unknown_mips = vm.mips * (vm.host < 0)
             own = (vm.demand_mips, unknown_mips, vm.ram_mb, lasting * vm.ram_mb, vm.live)
-            _add(brings[env, index], own)
+            _add(vm_load[env, index], own)
             for place in range(candidates):
                 host = hosts[env, place]
                 movable = vm.live > vm.migrating
                 reachable[env, index, place] = (
-                    movable & valid[env, place] & (vm.cores <= host.cores)
+                    movable & valid[env, place] & fits(vm.cores, vm.ram_mb, host.cores, host.ram_mb)
                 )
                 if vm.host == host.number:
                     home[env, index, place] = True
-                    _add(holds[env, place], own)
+                    _add(host_load[env, place], own)
         used = 0
         for place in range(candidates):
-            used += holds[env, place, COUNT] > 0
+            used += host_load[env, place, COUNT] > 0
         for index in range(count):
             vm = vms[env, index]
             is_new = vm.live * (vm.host < 0)
             for channel in range(CHANNELS):
-                new[env, 0, channel] += is_new * brings[env, index, channel]
+                new[env, 0, channel] += is_new * vm_load[env, index, channel]
             intervals = vm.remaining_s / interval_s
             described = (
                 is_new,
@@ -67,14 +68,14 @@ def describe_vms(
                 new[env, 0, RAM] / max(used, 1) / VM_RAM_MB * 5,
             )
             _add(features[env, index], described)
-    return home, reachable, brings, holds, features, new
+    return home, reachable, vm_load, host_load, features, new
 
 
 @entry
 def describe_hosts(
-    hosts: np.ndarray, holds: np.ndarray, new: np.ndarray
+    hosts: np.ndarray, host_load: np.ndarray, new: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The `Board`'s capacity and host_features."""
+    """The `Inputs`' capacity and host_features."""
     envs, candidates = hosts.shape
     capacity = np.zeros((envs, candidates, CHANNELS), np.float32)
     features = np.zeros((envs, candidates, HOST_FEATURES), np.float32)
@@ -82,16 +83,16 @@ def describe_hosts(
         total_mips, total_mb = float(new[env, 0, DEMAND]), float(new[env, 0, RAM])
         used, on_mips, on_mb, least_mb = 0, 0.0, 0.0, math.inf
         for place in range(candidates):
-            host, held = hosts[env, place], holds[env, place]
+            host, held = hosts[env, place], host_load[env, place]
             if held[COUNT] > 0:
                 used, on_mips, on_mb = used + 1, on_mips + host.mips, on_mb + host.ram_mb
                 total_mips, total_mb = total_mips + held[DEMAND], total_mb + held[RAM]
                 least_mb = min(least_mb, held[RAM])
         for place in range(candidates):
-            host, held = hosts[env, place], holds[env, place]
+            host, held = hosts[env, place], host_load[env, place]
             on = held[COUNT] > 0
             toggle = -1 if on else 1  # for what is left if this host alone is switched
-            lighter, has_twin = _compare(hosts[env], holds[env], place)
+            lighter, has_twin = _compare(hosts[env], host_load[env], place)
             described = (
                 1.0 * on,
                 host.mips / _HOST_MIPS,
@@ -124,13 +125,13 @@ def _lasting(intervals_left: float) -> float:
 
 
 @inner
-def _compare(hosts: np.ndarray, holds: np.ndarray, place: int) -> tuple[int, bool]:
+def _compare(hosts: np.ndarray, host_load: np.ndarray, place: int) -> tuple[int, bool]:
     """How many hosts in use rank below this one by load, and if an unused twin comes before it."""
     lighter, has_twin = 0, False
-    load = holds[place, DEMAND] / hosts[place].mips
+    load = host_load[place, DEMAND] / hosts[place].mips
     for other in range(len(hosts)):
-        if holds[other, COUNT] > 0:
-            other_load = holds[other, DEMAND] / hosts[other].mips
+        if host_load[other, COUNT] > 0:
+            other_load = host_load[other, DEMAND] / hosts[other].mips
             lighter += other_load < load or (other_load == load and other < place)
         elif other < place and hosts[other].kind == hosts[place].kind:
             has_twin = True

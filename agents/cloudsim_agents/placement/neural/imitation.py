@@ -56,9 +56,9 @@ class Imitation:
         self._episodes.step(np.where(played, policy.choose(observation, scenario).hosts, labels))
         for _ in range(options.updates_per_step):
             batch = self._replay.sample(options.batch_size, 0)[1]
-            judged = policy.judge(batch, scenario, batch["labels"])
-            weights = torch.where(judged.migrates, options.move_weight, 1.0)
-            loss = -(weights * judged.log_probabilities()).sum(-1).mean()
+            evaluated = policy.evaluate(batch, scenario, batch["labels"])
+            weights = torch.where(evaluated.migrates, options.move_weight, 1.0)
+            loss = -(weights * evaluated.log_probabilities()).sum(-1).mean()
             rate = options.learning_rate * min(1, 2.04 - 2 * progress)
             descend(self._optimizer, [loss], rate, rate * options.embedding_rate_share, clip=10)
         return options.envs, {"imitation_loss": loss.item()}

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, scaled_dot_product_attention
 
 from cloudsim_agents.placement.neural.actor import Actor
-from cloudsim_agents.placement.neural.board import SPATIAL_COLUMNS, TEMPORAL_COLUMNS
+from cloudsim_agents.placement.neural.inputs import SPATIAL_COLUMNS, TEMPORAL_COLUMNS
 from cloudsim_agents.placement.neural.policy import MatrixPolicy
 
 _FILTERS = 24

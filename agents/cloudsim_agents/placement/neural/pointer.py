@@ -5,8 +5,8 @@ import torch
 from torch import Tensor, nn
 
 from cloudsim_agents.placement.neural.actor import Actor
-from cloudsim_agents.placement.neural.board import Board
 from cloudsim_agents.placement.neural.features import HOST_FEATURES, VM_FEATURES
+from cloudsim_agents.placement.neural.inputs import Inputs
 from cloudsim_agents.placement.neural.networks import Attention
 from cloudsim_agents.placement.neural.policy import PlacementPolicy
 from cloudsim_bridge import Observation
@@ -25,11 +25,11 @@ class Pointer(PlacementPolicy):
         self.norm = nn.LayerNorm(width)
         self.actor = Actor(width, actor_width)
 
-    def embed(self, observation: Observation, board: Board) -> Tensor:
+    def embed(self, observation: Observation, inputs: Inputs) -> Tensor:
         history = np.take_along_axis(
-            observation["history"][..., -_LAGS:], board.slots[..., None], 1
+            observation["history"][..., -_LAGS:], inputs.slots[..., None], 1
         )
-        vms = self.vm(torch.cat([self.tensor(board.vm_features), self.tensor(history)], -1))
-        hosts = self.host(self.tensor(board.host_features))
-        hosts = hosts + self.to_vms(hosts, vms, board.live)
-        return self.norm(vms + self.to_hosts(vms, hosts, board.valid))
+        vms = self.vm(torch.cat([self.tensor(inputs.vm_features), self.tensor(history)], -1))
+        hosts = self.host(self.tensor(inputs.host_features))
+        hosts = hosts + self.to_vms(hosts, vms, inputs.live)
+        return self.norm(vms + self.to_hosts(vms, hosts, inputs.valid))

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import torch
 
-from cloudsim_agents.placement.neural.policy import Judgement, PlacementPolicy
+from cloudsim_agents.placement.neural.policy import Evaluation, PlacementPolicy
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
-from cloudsim_agents.placement.neural.rollouts import Explorer, advantages
+from cloudsim_agents.placement.neural.rollouts import Explorer, estimate_advantages
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_bridge import settings
 from cloudsim_bridge.bounds import Count, NonNegative, Positive, Share
@@ -21,7 +21,7 @@ _EVERY_ENV = slice(None)
 class PpoRecipe(PlacementRecipe):
     batch_size: Count
     epochs: Count
-    trace: Share
+    gae_lambda: Share
     ratio_clip: Positive
 
     def reinforcement(self, trainee: Trainee) -> "Ppo":
@@ -44,26 +44,37 @@ class Ppo:
             np.stack([each.log_probabilities(options.temperature) for each in rollout.choices])
         )
         with torch.no_grad():
-            played = [self._policy.actor.value(each.situation) for each in rollout.choices]
-            last = explorer.judge(rollout, steps, _EVERY_ENV).value
+            played = [self._policy.actor.value(each.encoding) for each in rollout.choices]
+            last = explorer.evaluate(rollout, steps, _EVERY_ENV).value
         values = torch.cat([options.relative(torch.stack(played)), last[None]])
-        gains = advantages(rollout.rewards, values, options.discount, recipe.trace)
-        returns, gains = gains + values[:-1], gains / (gains.std(correction=0) + 1e-6)
+        advantages = estimate_advantages(
+            rollout.rewards, values, options.discount, recipe.gae_lambda
+        )
+        returns, advantages = (
+            advantages + values[:-1],
+            advantages / (advantages.std(correction=0) + 1e-6),
+        )
         groups = np.arange(steps * envs).reshape(-1, options.copies)
         batches = min(len(groups), -(-steps * envs // recipe.batch_size))
         for _ in range(recipe.epochs):
             for rows in np.array_split(self._rng.permutation(groups), batches):
                 where = np.divmod(rows.ravel(), envs)
-                judged = explorer.judge(rollout, *where)
-                now = judged.log_probabilities(options.temperature)
-                ratios, gain = (now - before[where][:, : now.shape[1]]).exp(), gains[where][:, None]
+                evaluated = explorer.evaluate(rollout, *where)
+                now = evaluated.log_probabilities(options.temperature)
+                ratios, advantage = (
+                    (now - before[where][:, : now.shape[1]]).exp(),
+                    advantages[where][:, None],
+                )
                 clipped = ratios.clamp(1 - recipe.ratio_clip, 1 + recipe.ratio_clip)
-                critic_loss = (judged.value - returns[where]).square().mean()
-                loss = critic_loss - torch.minimum(ratios * gain, clipped * gain).sum(-1).mean()
+                critic_loss = (evaluated.value - returns[where]).square().mean()
+                loss = (
+                    critic_loss
+                    - torch.minimum(ratios * advantage, clipped * advantage).sum(-1).mean()
+                )
                 recipe.descend(self._optimizer, [loss], progress)
         return steps * envs, {
             "critic_loss": critic_loss.item(),
-            "entropy": _entropy(judged, explorer),
+            "entropy": _entropy(evaluated, explorer),
         }
 
 
@@ -85,17 +96,19 @@ class Reinforce:
         explorer, options = self._explorer, self._explorer.options
         rollout = explorer.play()
         rewards = rollout.rewards
-        returns = advantages(
+        returns = estimate_advantages(
             rewards, rewards.new_zeros(len(rewards) + 1, options.envs), options.discount, 1
         )
         returns /= returns.std(correction=0) + 1e-6
         likelihoods = (
-            explorer.judge(rollout, step, _EVERY_ENV).log_probabilities(options.temperature).sum(-1)
+            explorer.evaluate(rollout, step, _EVERY_ENV)
+            .log_probabilities(options.temperature)
+            .sum(-1)
             for step in range(len(returns))
         )
         losses = (
-            -(logs * gain).mean() / len(returns)
-            for logs, gain in zip(likelihoods, returns, strict=True)
+            -(logs * advantage).mean() / len(returns)
+            for logs, advantage in zip(likelihoods, returns, strict=True)
         )
         return returns.numel(), {"loss": self._recipe.descend(self._optimizer, losses, progress)}
 
@@ -144,23 +157,23 @@ class A3c:
             own.load_state_dict(self._shared.state_dict())
         rollout = explorer.play()
         steps = len(rollout.rewards)
-        judged = [explorer.judge(rollout, step, _EVERY_ENV) for step in range(steps + 1)]
-        values = torch.stack([each.value for each in judged])
-        gains = advantages(rollout.rewards, values.detach(), options.discount, 1)
+        evaluated = [explorer.evaluate(rollout, step, _EVERY_ENV) for step in range(steps + 1)]
+        values = torch.stack([each.value for each in evaluated])
+        advantages = estimate_advantages(rollout.rewards, values.detach(), options.discount, 1)
         logs = torch.stack(
-            [each.log_probabilities(options.temperature).sum(-1) for each in judged[:-1]]
+            [each.log_probabilities(options.temperature).sum(-1) for each in evaluated[:-1]]
         )
-        entropy = torch.stack([each.entropy(options.temperature) for each in judged[:-1]])
-        critic_loss = (values[:-1] - values[:-1].detach() - gains).square()
-        loss = (critic_loss - logs * gains - self._recipe.entropy_bonus * entropy).mean()
+        entropy = torch.stack([each.entropy(options.temperature) for each in evaluated[:-1]])
+        critic_loss = (values[:-1] - values[:-1].detach() - advantages).square()
+        loss = (critic_loss - logs * advantages - self._recipe.entropy_bonus * entropy).mean()
         gradients = torch.autograd.grad(loss, list(own.parameters()))
         with self._lock:
             # A loss whose gradient for the shared weights is the worker's.
             pairs = zip(self._shared.parameters(), gradients, strict=True)
             carrier = torch.stack([(weight * gradient).sum() for weight, gradient in pairs]).sum()
             self._recipe.descend(self._optimizer, [carrier], progress)
-        return gains.numel()
+        return advantages.numel()
 
 
-def _entropy(judged: Judgement, explorer: Explorer) -> float:
-    return judged.entropy(explorer.options.temperature).mean().item()
+def _entropy(evaluated: Evaluation, explorer: Explorer) -> float:
+    return evaluated.entropy(explorer.options.temperature).mean().item()

@@ -7,7 +7,7 @@ import torch
 from pydantic import Field
 
 from cloudsim_agents.learning.episodes import Episodes
-from cloudsim_agents.placement.neural.policy import Choice, Judgement, PlacementPolicy
+from cloudsim_agents.placement.neural.policy import Choice, Evaluation, PlacementPolicy
 from cloudsim_bridge import Problem, settings
 from cloudsim_bridge.bounds import Count, Positive
 
@@ -76,24 +76,24 @@ class Explorer:
         earned = policy.tensor(_REWARD_SCALE * np.array(rewards, np.float32))
         return Rollout(observations, np.stack(hosts), self.options.relative(earned), choices)
 
-    def judge(
+    def evaluate(
         self, rollout: Rollout, steps: np.ndarray | int, envs: np.ndarray | slice
-    ) -> Judgement:
+    ) -> Evaluation:
         """Of whole groups of copies. After the last step, only the value means anything."""
         observation = {name: values[steps, envs] for name, values in rollout.observations.items()}
         hosts = rollout.hosts[np.minimum(steps, len(rollout.hosts) - 1), envs]
-        judged = self._policy.judge(observation, self._episodes.scenario, hosts)
-        return judged._replace(value=self.options.relative(judged.value))
+        evaluated = self._policy.evaluate(observation, self._episodes.scenario, hosts)
+        return evaluated._replace(value=self.options.relative(evaluated.value))
 
     def close(self) -> None:
         self._episodes.simulator.close()
 
 
-def advantages(
-    rewards: torch.Tensor, values: torch.Tensor, discount: float, trace: float
+def estimate_advantages(
+    rewards: torch.Tensor, values: torch.Tensor, discount: float, gae_lambda: float
 ) -> torch.Tensor:
     """Generalised advantage estimation. `values` has one step more than `rewards`."""
     errors = rewards + discount * values[1:] - values[:-1]
     for step in reversed(range(len(errors) - 1)):
-        errors[step] += discount * trace * errors[step + 1]
+        errors[step] += discount * gae_lambda * errors[step + 1]
     return errors

@@ -4,15 +4,15 @@ Earlier choices always decide which hosts are masked, as in the decoder. Only `i
 change what a VM sees.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
 
 from cloudsim_agents.placement.compiled import entry, inner
-from cloudsim_agents.placement.neural.board import Board
+from cloudsim_agents.placement.fit import fits
 from cloudsim_agents.placement.neural.features import CHANNELS, COUNT, DEMAND, RAM
+from cloudsim_agents.placement.neural.inputs import Inputs
 
 MASKED = -1e9
 PAIR_FEATURES = 2 * CHANNELS + 2
@@ -23,89 +23,134 @@ class Rules(NamedTuple):
     in_turn: bool
 
 
+class Network(NamedTuple):
+    """The actor's last layers, and what they start from."""
+
+    vms: np.ndarray  # [envs, vms, width]
+    targets: np.ndarray  # [envs, candidates, width]
+    pair_weights: np.ndarray
+    hidden_weights: np.ndarray
+    hidden_bias: np.ndarray
+    score_weights: np.ndarray
+
+
+class _Loads(NamedTuple):
+    """The part of the `Inputs` that decides which hosts a VM may take."""
+
+    home: np.ndarray
+    reachable: np.ndarray
+    vm_load: np.ndarray
+    host_load: np.ndarray
+    capacity: np.ndarray
+
+    @classmethod
+    def of(cls, inputs: Inputs) -> "_Loads":
+        return cls(inputs.home, inputs.reachable, inputs.vm_load, inputs.host_load, inputs.capacity)
+
+
 def choose(
-    board: Board, rules: Rules, network: Sequence[np.ndarray], noise: np.ndarray
+    inputs: Inputs, rules: Rules, network: Network, noise: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The logits plus the noise, [envs, vms, candidates], and each VM's best candidate, or -1."""
-    scores, picks = noise.copy(), np.full(board.live.shape, -1)
-    _walk(scores, picks, _NO_PAIRS, *_limits(board, rules), *network)
+    scores, picks = noise.copy(), np.full(inputs.live.shape, -1)
+    _choose(scores, picks, _Loads.of(inputs), np.float32(rules.cpu_ceiling), rules.in_turn, network)
     return scores, picks
 
 
-def replay(board: Board, rules: Rules, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def replay(inputs: Inputs, rules: Rules, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which pairs of a VM and a host these one-hot choices allowed, and those pairs' features."""
-    scores = np.zeros(chosen.shape, np.float32)
-    picks = np.where(chosen.any(-1), chosen.argmax(-1), -1)
+    allowed, picks = np.zeros(chosen.shape, bool), np.where(chosen.any(-1), chosen.argmax(-1), -1)
     pairs = np.empty((chosen.size, PAIR_FEATURES), np.float32)
-    count = _walk(scores, picks, pairs, *_limits(board, rules), *_NO_NETWORK)
-    return scores > MASKED, pairs[:count]
-
-
-_NO_PAIRS = np.empty((0, PAIR_FEATURES), np.float32)
-_NO_NETWORK = [np.empty((0,) * axes, np.float32) for axes in (3, 3, 2, 2, 1, 1)]
-
-
-def _limits(board: Board, rules: Rules) -> tuple:
-    arrays = (board.home, board.reachable, board.brings, board.holds, board.capacity)
-    return *arrays, np.float32(rules.cpu_ceiling), rules.in_turn
+    count = _replay(
+        allowed, picks, _Loads.of(inputs), np.float32(rules.cpu_ceiling), rules.in_turn, pairs
+    )
+    return allowed, pairs[:count]
 
 
 @entry
-def _walk(
+def _choose(
     scores: np.ndarray,
     picks: np.ndarray,
-    pairs: np.ndarray,
-    home: np.ndarray,
-    reachable: np.ndarray,
-    brings: np.ndarray,
-    start: np.ndarray,
-    capacity: np.ndarray,
+    loads: _Loads,
     ceiling: float,
     in_turn: bool,
-    vms: np.ndarray,
-    hosts: np.ndarray,
-    pair_weights: np.ndarray,
-    hidden_weights: np.ndarray,
-    hidden_bias: np.ndarray,
-    score_weights: np.ndarray,
-) -> int:
-    """Follows the `picks` and lists the pairs if `pairs` has room; else it scores and picks."""
+    network: Network,
+) -> None:
     envs, count, candidates = scores.shape
-    pair, first = np.empty(PAIR_FEATURES, np.float32), np.empty(vms.shape[-1], np.float32)
-    listed = 0
+    pair, first = np.empty(PAIR_FEATURES, np.float32), np.empty(network.vms.shape[-1], np.float32)
     for env in range(envs):
-        holds, booked = start[env].copy(), start[env].copy()
-        seen = holds if in_turn else start[env]
+        held, booked = loads.host_load[env].copy(), loads.host_load[env].copy()
+        seen, sizes = held if in_turn else loads.host_load[env], loads.capacity[env]
         for vm in range(count):
-            own, best, source = brings[env, vm], picks[env, vm], -1
+            own, home, best = loads.vm_load[env, vm], loads.home[env, vm], -1
             for host in range(candidates):
-                size, at_home = capacity[env, host], home[env, vm, host]
-                source = host if at_home else source
-                fits = (
-                    booked[host, RAM] + own[RAM] <= size[RAM]
-                    and holds[host, DEMAND] + own[DEMAND] <= ceiling * size[DEMAND]
-                )
-                if not (at_home or (fits and reachable[env, vm, host])):
+                reachable = loads.reachable[env, vm, host]
+                if not (
+                    home[host] or (reachable and _has_room(own, held, booked, sizes, host, ceiling))
+                ):
                     scores[env, vm, host] = MASKED
-                elif len(pairs):
-                    _describe(pairs[listed], own, seen[host], size, at_home)
-                    listed += 1
-                else:
-                    _describe(pair, own, seen[host], size, at_home)
-                    for unit in range(len(first)):
-                        first[unit] = vms[env, vm, unit] + hosts[env, host, unit]
-                    scores[env, vm, host] += _score(
-                        pair, first, pair_weights, hidden_weights, hidden_bias, score_weights
-                    )
-                    if best < 0 or scores[env, vm, host] > scores[env, vm, best]:
-                        best = host
+                    continue
+                _describe(pair, own, seen[host], sizes[host], home[host])
+                for unit in range(len(first)):
+                    first[unit] = network.vms[env, vm, unit] + network.targets[env, host, unit]
+                scores[env, vm, host] += _score(pair, first, network)
+                if best < 0 or scores[env, vm, host] > scores[env, vm, best]:
+                    best = host
             picks[env, vm] = best
-            if best >= 0 and best != source:
-                booked[best, RAM] += own[RAM]  # the source gets its RAM back only later
-                for channel in range(CHANNELS):
-                    holds[best, channel] += own[channel]
-                    holds[source, channel] -= own[channel] * (source >= 0)
+            _move(own, home, held, booked, best)
+
+
+@entry
+def _replay(
+    allowed: np.ndarray,
+    picks: np.ndarray,
+    loads: _Loads,
+    ceiling: float,
+    in_turn: bool,
+    pairs: np.ndarray,
+) -> int:
+    """Returns the number of pairs."""
+    (envs, count, candidates), listed = allowed.shape, 0
+    for env in range(envs):
+        held, booked = loads.host_load[env].copy(), loads.host_load[env].copy()
+        seen, sizes = held if in_turn else loads.host_load[env], loads.capacity[env]
+        for vm in range(count):
+            own, home = loads.vm_load[env, vm], loads.home[env, vm]
+            for host in range(candidates):
+                reachable = loads.reachable[env, vm, host]
+                if home[host] or (reachable and _has_room(own, held, booked, sizes, host, ceiling)):
+                    allowed[env, vm, host] = True
+                    _describe(pairs[listed], own, seen[host], sizes[host], home[host])
+                    listed += 1
+            _move(own, home, held, booked, picks[env, vm])
     return listed
+
+
+@inner
+def _has_room(
+    own: np.ndarray,
+    held: np.ndarray,
+    booked: np.ndarray,
+    sizes: np.ndarray,
+    host: int,
+    ceiling: float,
+) -> bool:
+    """`reachable` has judged the cores."""
+    has_ram = fits(0, own[RAM], 0, sizes[host, RAM] - booked[host, RAM])
+    return has_ram and held[host, DEMAND] + own[DEMAND] <= ceiling * sizes[host, DEMAND]
+
+
+@inner
+def _move(
+    own: np.ndarray, home: np.ndarray, held: np.ndarray, booked: np.ndarray, target: int
+) -> None:
+    if target < 0 or home[target]:
+        return
+    booked[target, RAM] += own[RAM]  # the source gets its RAM back only later
+    for host in range(len(home)):
+        if home[host] or host == target:
+            for channel in range(CHANNELS):
+                held[host, channel] += own[channel] if host == target else -own[channel]
 
 
 @inner
@@ -120,15 +165,9 @@ def _describe(
 
 
 @register_jitable(fastmath=True, _nrt=False)  # unlike `inner`, it may reorder its sums
-def _score(
-    pair: np.ndarray,
-    first: np.ndarray,
-    pair_weights: np.ndarray,
-    hidden_weights: np.ndarray,
-    hidden_bias: np.ndarray,
-    score_weights: np.ndarray,
-) -> float:
+def _score(pair: np.ndarray, first: np.ndarray, network: Network) -> float:
     """The fast path of the last layers of `Actor.logits`, to which a test holds it."""
+    _, _, pair_weights, hidden_weights, hidden_bias, score_weights = network
     score = zero = np.float32(0)
     for feature in range(len(pair)):
         for unit in range(len(first)):

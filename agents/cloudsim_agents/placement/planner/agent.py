@@ -11,6 +11,7 @@ from cloudsim_agents.placement.planner.forecast import Forecaster
 from cloudsim_agents.placement.planner.search import search
 from cloudsim_bridge import Agent, Context, Observation
 from cloudsim_bridge.bounds import NonNegative, Positive
+from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
 
 _ANNEALING_W = 3
 
@@ -19,6 +20,7 @@ class Planner(Agent):
     environment = "placement"
     observes = ("vms", "hosts", "history")
     action = "hosts"
+    needs = ("power",)
 
     @validate_call
     def __init__(
@@ -31,7 +33,7 @@ class Planner(Agent):
     ) -> None:
         self._effort, self._pricing = effort, (risk, horizon, move_penalty_w)
 
-    def start(self, context: Context) -> None:
+    def start(self, context: Context[PlacementScenario]) -> None:
         self._rng, self._forecaster = context.rng, Forecaster()
         self._prices = Prices(context.scenario, *self._pricing)
         self._tolerance = _ANNEALING_W * self._prices.per_w

@@ -11,6 +11,7 @@ from cloudsim_agents.placement.layout import HOST_FIELDS, NOWHERE, VM_FIELDS, em
 from cloudsim_agents.placement.planner.forecast import Forecast
 from cloudsim_agents.placement.power import power_tables_w, power_w
 from cloudsim_bridge import Observation
+from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
 
 PHASES = 2
 """The interval is costed in this many parts, since VMs leave in the course of it."""
@@ -68,7 +69,9 @@ _EXCESS = _excess_table()
 class Prices:
     """Turns the scenario's reward and an interval's forecast into a layout with costs."""
 
-    def __init__(self, scenario: Any, risk: float, horizon: float, move_penalty_w: float) -> None:
+    def __init__(
+        self, scenario: PlacementScenario, risk: float, horizon: float, move_penalty_w: float
+    ) -> None:
         self._scenario, self._risk, self._horizon = scenario, risk, horizon
         reward = scenario.reward
         self.per_w = reward.alpha / reward.power_scale_w

@@ -4,6 +4,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnsafeByteOperations;
 import java.util.List;
 import org.cloudsimbridge.session.Batch;
+import org.cloudsimbridge.session.Environments;
 import org.cloudsimbridge.v1.Outcome;
 import org.cloudsimbridge.v1.Setup;
 import org.cloudsimbridge.v1.Step;
@@ -14,7 +15,7 @@ public final class InProcess {
   private final Step reset;
 
   public InProcess(byte[] setup, byte[] reset) throws InvalidProtocolBufferException {
-    batch = Batch.of(Setup.parseFrom(setup));
+    batch = Batch.of(Setup.parseFrom(setup), Environments.find(""));
     this.reset = Step.parseFrom(reset);
   }
 

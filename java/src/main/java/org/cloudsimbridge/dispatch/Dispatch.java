@@ -4,11 +4,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.cloudsimbridge.env.Environment;
-import org.cloudsimbridge.env.Logs;
 import org.cloudsimbridge.env.Observable;
 import org.cloudsimbridge.env.Require;
 import org.cloudsimbridge.env.Specs;
-import org.cloudsimbridge.env.Tensors;
+import org.cloudsimbridge.env.Start;
 import org.cloudsimbridge.v1.DType;
 import org.cloudsimbridge.v1.DispatchScenario;
 import org.cloudsimbridge.v1.Limit;
@@ -16,6 +15,11 @@ import org.cloudsimbridge.v1.TensorSpec;
 
 /** The dispatch environment of the LarS paper, and what it shows an agent. */
 public final class Dispatch implements Environment<DispatchEpisode> {
+  public static final List<String> JOB_COLUMNS =
+      List.of("id", "arrival_s", "io", "length", "deadline_s");
+  public static final List<String> VM_COLUMNS =
+      List.of("wait_s", "free_at_s", "io", "speed", "price");
+
   /** What the observation shows after the last job. */
   private static final Jobs.Arrival NO_JOB = new Jobs.Arrival(-1, 0, false, 0, 0);
 
@@ -29,6 +33,16 @@ public final class Dispatch implements Environment<DispatchEpisode> {
     scenario.getVmsList().forEach(vm -> Require.positive("a VM's speed", vm.getSpeed()));
   }
 
+  public static List<String> stateColumns(int vms) {
+    var columns = new ArrayList<>(List.of("job_io", "job_nominal_s", "job_deadline_s"));
+    for (int vm = 0; vm < vms; vm++) {
+      for (var quantity : List.of("wait_s", "io", "speed", "price")) {
+        columns.add("vm" + vm + "_" + quantity);
+      }
+    }
+    return columns;
+  }
+
   @Override
   public int modelVersion() {
     return 1;
@@ -37,22 +51,13 @@ public final class Dispatch implements Environment<DispatchEpisode> {
   @Override
   public List<Observable<DispatchEpisode>> observables() {
     int vms = scenario.getVmsCount();
-    var columns = new ArrayList<>(List.of("job_io", "job_nominal_s", "job_deadline_s"));
-    for (int vm = 0; vm < vms; vm++) {
-      for (var quantity : List.of("wait_s", "io", "speed", "price")) {
-        columns.add("vm" + vm + "_" + quantity);
-      }
-    }
+    var columns = stateColumns(vms);
     return List.of(
         new Observable<>(
             Specs.of("state", DType.DTYPE_FLOAT32, columns.size()).addAllColumns(columns).build(),
             this::writeState),
-        new Observable<>(
-            Specs.table("job", List.of("id", "arrival_s", "io", "length", "deadline_s")),
-            Dispatch::writeJob),
-        new Observable<>(
-            Specs.table("vms", List.of("wait_s", "free_at_s", "io", "speed", "price"), vms),
-            Dispatch::writeVms),
+        new Observable<>(Specs.table("job", JOB_COLUMNS), Dispatch::writeJob),
+        new Observable<>(Specs.table("vms", VM_COLUMNS, vms), Dispatch::writeVms),
         new Observable<>(
             Specs.of("action_mask", DType.DTYPE_BOOL, vms).build(), Dispatch::writeMask));
   }
@@ -68,8 +73,8 @@ public final class Dispatch implements Environment<DispatchEpisode> {
   }
 
   @Override
-  public DispatchEpisode start(Tensors workload, String action, Logs logs) {
-    return new DispatchEpisode(scenario, new Jobs(workload), logs);
+  public DispatchEpisode start(Start start) {
+    return new DispatchEpisode(scenario, new Jobs(start.workload()), start.logs());
   }
 
   private void writeState(DispatchEpisode episode, ByteBuffer out) {

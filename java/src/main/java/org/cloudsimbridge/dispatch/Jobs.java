@@ -17,7 +17,10 @@ final class Jobs {
   private double lastS;
 
   Jobs(Tensors workload) {
-    Require.count("the number of jobs", workload.rows(), Limit.LIMIT_JOBS);
+    Require.count(
+        "the number of jobs",
+        workload.rows("arrival_s", "io", "length", "deadline_s"),
+        Limit.LIMIT_JOBS);
     timesS = workload.doubles("arrival_s");
     io = workload.bools("io");
     lengths = workload.doubles("length");

@@ -23,4 +23,15 @@ final class QueueingVm extends VmSimple {
     setCloudletScheduler(queue);
     setBroker(broker);
   }
+
+  /** The stock getters read a share of MIPS that only a polled scheduler is given. */
+  @Override
+  public double getCpuPercentUtilization(double timeS) {
+    return queue.getCloudletExecList().isEmpty() ? 0 : 1;
+  }
+
+  @Override
+  public double getCpuPercentRequested(double timeS) {
+    return getCpuPercentUtilization(timeS);
+  }
 }

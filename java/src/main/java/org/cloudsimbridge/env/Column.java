@@ -10,10 +10,10 @@ public record Column<R>(String name, ToDoubleFunction<R> value) {
     return columns.stream().map(Column::name).toList();
   }
 
-  /** Appends one float64 row. */
+  /** Appends one float64 row, of zeros for null. */
   public static <R> void write(List<Column<R>> columns, R row, ByteBuffer out) {
     for (int i = 0; i < columns.size(); i++) {
-      out.putDouble(columns.get(i).value.applyAsDouble(row));
+      out.putDouble(row == null ? 0 : columns.get(i).value.applyAsDouble(row));
     }
   }
 }

@@ -21,5 +21,8 @@ public interface Environment<E extends Episode> {
   boolean timeLimited();
 
   /** Builds an episode, up to its first decision. */
-  E start(Tensors workload, String action, Logs logs);
+  E start(Start start);
+
+  /** Called as its session ends. */
+  default void close() {}
 }

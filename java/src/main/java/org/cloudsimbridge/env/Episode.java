@@ -1,5 +1,6 @@
 package org.cloudsimbridge.env;
 
+import com.google.protobuf.Message;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.cloudsimplus.datacenters.Datacenter;
@@ -22,5 +23,20 @@ public interface Episode {
   Map<String, Object> summary();
 
   /** The way to the live CloudSim Plus objects. */
-  Datacenter datacenter();
+  default Datacenter datacenter() {
+    throw new UnsupportedOperationException("this environment cannot be inspected");
+  }
+
+  /** The scenario as the agent is to see it, or null if that is the one that it sent. */
+  default Message scenario() {
+    return null;
+  }
+
+  /** A checksum of each file that an episode which has ended has read, by its path. */
+  default Map<String, String> inputs() {
+    return Map.of();
+  }
+
+  /** Called when another takes its place or its session ends, whether or not it has ended. */
+  default void close() {}
 }

@@ -27,14 +27,16 @@ public record Tensors(List<Tensor> tensors) {
     return bytes(name, DType.DTYPE_BOOL);
   }
 
-  /** The length that all the vectors share, as the columns of a workload must. */
-  public int rows() {
+  /** The length that these vectors share, as the columns of one table must. */
+  public int rows(String... names) {
     int[] lengths =
         tensors.stream()
+            .filter(tensor -> List.of(names).contains(tensor.getName()))
             .mapToInt(tensor -> tensor.getData().size() / Specs.bytes(tensor.getDtype()))
             .distinct()
             .toArray();
-    Require.that(lengths.length == 1, "the workload needs tensors of one length");
+    Require.that(
+        lengths.length == 1, "the workload needs " + String.join(", ", names) + " of one length");
     return lengths[0];
   }
 

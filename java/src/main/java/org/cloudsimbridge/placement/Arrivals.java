@@ -37,7 +37,16 @@ final class Arrivals {
   private double lastS;
 
   Arrivals(PlacementScenario scenario, float[] cpu, Tensors workload) {
-    Require.range("the number of tasks", workload.rows(), 0, Limit.LIMIT_JOBS_VALUE);
+    int rows =
+        workload.rows(
+            "arrival_s",
+            "duration_s",
+            "vm_type",
+            "ram_mb",
+            "trace_begin",
+            "trace_length",
+            "trace_offset");
+    Require.range("the number of tasks", rows, 0, Limit.LIMIT_JOBS_VALUE);
     this.cpu = cpu;
     types = scenario.getVmTypesCount();
     timesS = workload.doubles("arrival_s");

@@ -3,7 +3,6 @@ package org.cloudsimbridge.placement;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import org.cloudsimbridge.env.Require;
 
 /** Turns an action into placements and migrations that respect the limits. */
 final class Decoder {
@@ -59,18 +58,9 @@ final class Decoder {
 
   void accept(ByteBuffer action) {
     if (scores == null) {
-      action.asIntBuffer().get(numbers);
-      for (int number : numbers) {
-        Require.range("a host number in the action", number, -1, cores.length - 1);
-      }
-      return;
-    }
-    action.asFloatBuffer().get(scores);
-    for (int i = 0; i < scores.length; i++) {
-      if (Float.isNaN(scores[i])) {
-        throw new IllegalArgumentException(
-            "the action has NaN at slot %d, host %d".formatted(i / cores.length, i % cores.length));
-      }
+      Actions.readHosts(action, numbers, cores.length);
+    } else {
+      Actions.readScores(action, scores, cores.length);
     }
   }
 
@@ -170,19 +160,17 @@ final class Decoder {
   }
 
   private boolean acceptable(TracedVm vm, int host) {
-    return vm.cores <= cores[host]
-        & vm.ramMb() <= freeRamMb[host]
-        & vm.demandMips <= headroomMips[host];
+    return Fit.holds(vm, cores[host], freeRamMb[host]) & vm.demandMips <= headroomMips[host];
   }
 
   private Reason reason(TracedVm vm, int wanted) {
     if (wanted == -1) {
       return Reason.NO_CHOICE;
     }
-    if (vm.cores > cores[wanted]) {
+    if (!Fit.cores(vm, cores[wanted])) {
       return Reason.CORES;
     }
-    return vm.ramMb() > freeRamMb[wanted] ? Reason.RAM : Reason.CPU_CEILING;
+    return Fit.ram(vm, freeRamMb[wanted]) ? Reason.CPU_CEILING : Reason.RAM;
   }
 
   /** The source gets its CPU back for later VMs, but not its RAM, which it holds to the end. */

@@ -1,21 +1,21 @@
 package org.cloudsimbridge.placement;
 
 /** Series over the last intervals, each oldest first, with zeros before their beginning. */
-final class History {
-  static final int LENGTH = 29;
+public final class History {
+  public static final int LENGTH = 29;
 
-  final float[] values; // [series, LENGTH]
+  public final float[] values; // [series, LENGTH]
 
-  History(int series) {
+  public History(int series) {
     values = new float[series * LENGTH];
   }
 
   /** Ages every series by an interval. Each then needs its {@link #setLast}. */
-  void shift() {
+  public void shift() {
     System.arraycopy(values, 1, values, 0, values.length - 1);
   }
 
-  void setLast(int series, double value) {
+  public void setLast(int series, double value) {
     values[(series + 1) * LENGTH - 1] = (float) value;
   }
 }

@@ -3,10 +3,10 @@ package org.cloudsimbridge.placement;
 import java.util.List;
 import org.cloudsimbridge.env.Column;
 import org.cloudsimbridge.env.Environment;
-import org.cloudsimbridge.env.Logs;
 import org.cloudsimbridge.env.Observable;
 import org.cloudsimbridge.env.Require;
 import org.cloudsimbridge.env.Specs;
+import org.cloudsimbridge.env.Start;
 import org.cloudsimbridge.env.Tensors;
 import org.cloudsimbridge.v1.DType;
 import org.cloudsimbridge.v1.Limit;
@@ -68,11 +68,7 @@ public final class Placement implements Environment<PlacementEpisode> {
 
   @Override
   public List<TensorSpec> actions() {
-    int slots = scenario.getSlots();
-    int hosts = scenario.getHostsCount();
-    return List.of(
-        Specs.of("matrix", DType.DTYPE_FLOAT32, slots, hosts).build(),
-        Specs.of("hosts", DType.DTYPE_INT32, slots).setChoices(hosts).build());
+    return Actions.specs(scenario.getSlots(), scenario.getHostsCount());
   }
 
   @Override
@@ -81,14 +77,14 @@ public final class Placement implements Environment<PlacementEpisode> {
   }
 
   @Override
-  public PlacementEpisode start(Tensors workload, String action, Logs logs) {
+  public PlacementEpisode start(Start start) {
     return new PlacementEpisode(
         scenario,
         powerTablesW,
         scenario.getBound() ? new EnergyBound(scenario) : null,
-        new Arrivals(scenario, cpu, workload),
-        action.equals("matrix"),
-        logs);
+        new Arrivals(scenario, cpu, start.workload()),
+        start.action().equals("matrix"),
+        start.logs());
   }
 
   /** Refuses what would hang the simulation, exhaust the memory or put a NaN in a result. */

@@ -77,9 +77,8 @@ final class PooledHost extends HostSimple {
     return (meter.demandedMi - meter.unservedMi) / (capacityMips * meter.hostOnS);
   }
 
-  /** The hard limits: cores and RAM. */
   boolean canHold(TracedVm vm) {
-    return vm.cores <= type.getCores() && vm.ramMb() <= freeRamMb();
+    return Fit.holds(vm, type.getCores(), freeRamMb());
   }
 
   /** Bypasses the provisioners, which shrink a VM's RAM and book it twice or not at all. */
@@ -102,8 +101,8 @@ final class PooledHost extends HostSimple {
     var suitability = new HostSuitability(this, vm);
     suitability.setForStorage(true);
     suitability.setForBw(true);
-    suitability.setForPes(vm.getPesNumber() <= type.getCores());
-    suitability.setForRam(vm.getHost() == this || vm.getRam().getCapacity() <= freeRamMb());
+    suitability.setForPes(Fit.cores((TracedVm) vm, type.getCores()));
+    suitability.setForRam(vm.getHost() == this || Fit.ram((TracedVm) vm, freeRamMb()));
     return suitability;
   }
 

@@ -2,6 +2,7 @@ package org.cloudsimbridge.session;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import com.google.protobuf.Any;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnsafeByteOperations;
@@ -18,7 +19,9 @@ import org.cloudsimbridge.env.Logs;
 import org.cloudsimbridge.env.Observable;
 import org.cloudsimbridge.env.Require;
 import org.cloudsimbridge.env.Specs;
+import org.cloudsimbridge.env.Start;
 import org.cloudsimbridge.env.Tensors;
+import org.cloudsimbridge.v1.Beginning;
 import org.cloudsimbridge.v1.Ending;
 import org.cloudsimbridge.v1.Limit;
 import org.cloudsimbridge.v1.LogChunk;
@@ -27,6 +30,7 @@ import org.cloudsimbridge.v1.Reset;
 import org.cloudsimbridge.v1.Setup;
 import org.cloudsimbridge.v1.Step;
 import org.cloudsimbridge.v1.TensorSpec;
+import org.cloudsimplus.datacenters.Datacenter;
 
 /** The episodes of one session, stepped together and spread over the cores. */
 public final class Batch<E extends Episode> {
@@ -48,16 +52,26 @@ public final class Batch<E extends Episode> {
     Logs logs;
     Reset reset;
     boolean acts;
+
+    /** Null unless its datacenter has been handed out. */
+    Seal seal;
   }
 
-  public static Batch<?> of(Setup setup) throws InvalidProtocolBufferException {
-    return new Batch<>(Environments.of(setup), setup);
+  public static Batch<?> of(Setup setup, Environments environments)
+      throws InvalidProtocolBufferException {
+    Require.count("the number of environments", setup.getEnvs(), Limit.LIMIT_ENVS);
+    var environment = environments.open(setup);
+    try {
+      return new Batch<>(environment, setup);
+    } catch (RuntimeException problem) {
+      environment.close();
+      throw problem;
+    }
   }
 
   private Batch(Environment<E> environment, Setup setup) {
     this.environment = environment;
     int envs = setup.getEnvs();
-    Require.count("the number of environments", envs, Limit.LIMIT_ENVS);
     var offered = environment.observables();
     observables =
         setup.getObserveList().stream()
@@ -134,10 +148,18 @@ public final class Batch<E extends Episode> {
     observations.forEach(block -> outcome.addObservations(UnsafeByteOperations.unsafeWrap(block)));
     for (int env = 0; env < lanes.size(); env++) {
       var lane = lanes.get(env);
-      boolean ended = lane.acts && lane.episode.ended();
+      if (lane.reset != null && lane.episode.scenario() != null) {
+        outcome.addBeginnings(
+            Beginning.newBuilder().setEnv(env).setScenario(Any.pack(lane.episode.scenario())));
+      }
+      boolean ended = (lane.acts || lane.reset != null) && lane.episode.ended();
       if (ended) {
         var summary = JSON.toJson(lane.episode.summary());
-        outcome.addEndings(Ending.newBuilder().setEnv(env).setSummaryJson(summary));
+        outcome.addEndings(
+            Ending.newBuilder()
+                .setEnv(env)
+                .setSummaryJson(summary)
+                .putAllInputs(lane.episode.inputs()));
       }
       for (var log : lane.logs.all()) {
         if (ended || log.pendingChars() >= LOG_CHUNK_CHARS) {
@@ -149,17 +171,38 @@ public final class Batch<E extends Episode> {
     return outcome.build();
   }
 
-  Episode episode(int env) {
-    return lanes.get(env).episode;
+  Datacenter datacenter(int env) {
+    var lane = lanes.get(env);
+    if (lane.seal == null) {
+      lane.seal = Seal.of(lane.episode.datacenter());
+    }
+    return lane.episode.datacenter();
+  }
+
+  void close() {
+    lanes.stream().filter(lane -> lane.episode != null).forEach(lane -> lane.episode.close());
+    environment.close();
   }
 
   private void advance(int env) {
     var lane = lanes.get(env);
+    boolean sealed = lane.seal != null && lane.acts;
+    if (sealed) {
+      lane.seal.requireUnbroken(lane.episode.datacenter());
+    }
     rewards.putDouble(env * Double.BYTES, lane.acts ? lane.episode.step() : 0);
+    if (sealed) {
+      lane.seal = Seal.of(lane.episode.datacenter());
+    }
     if (lane.reset != null) {
+      if (lane.episode != null) {
+        lane.episode.close();
+      }
+      lane.seal = null;
       lane.logs = new Logs(lane.reset.getLogsList());
       var workload = new Tensors(lane.reset.getWorkloadList());
-      lane.episode = environment.start(workload, action.getName(), lane.logs);
+      lane.episode =
+          environment.start(new Start(lane.reset.getSeed(), workload, action.getName(), lane.logs));
       lane.logs.requireAllOpen();
     }
     for (int i = 0; i < observables.size(); i++) {

@@ -6,7 +6,6 @@ import io.grpc.stub.StreamObserver;
 import java.util.concurrent.CompletableFuture;
 import org.cloudsimbridge.env.Require;
 import org.cloudsimbridge.v1.AgentMessage;
-import org.cloudsimbridge.v1.Error;
 import org.cloudsimbridge.v1.Hello;
 import org.cloudsimbridge.v1.Protocol;
 import org.cloudsimbridge.v1.Setup;
@@ -17,17 +16,19 @@ import org.cloudsimplus.datacenters.Datacenter;
 /** The simulator's end of one stream: it answers each message of the agent with one of its own. */
 public final class Session implements StreamObserver<AgentMessage> {
   private final Connection connection;
+  private final Environments environments;
   private final CompletableFuture<String> failure = new CompletableFuture<>();
   private StreamObserver<SimulatorMessage> agent;
   private Batch<?> batch;
 
-  private Session(Connection connection) {
+  private Session(Connection connection, Environments environments) {
     this.connection = connection;
+    this.environments = environments;
   }
 
   /** Starts a session, which then runs on gRPC's threads until the agent ends it. */
-  public static Session start(Connection connection) {
-    var session = new Session(connection);
+  public static Session start(Connection connection, Environments environments) {
+    var session = new Session(connection, environments);
     var hello =
         Hello.newBuilder()
             .setProtocolVersion(Protocol.PROTOCOL_VERSION_VALUE)
@@ -39,14 +40,14 @@ public final class Session implements StreamObserver<AgentMessage> {
     return session;
   }
 
-  /** Waits for the end, and returns what went wrong, or null. */
-  public String await() {
-    return failure.join();
+  /** Completes at the end, with what went wrong, or null. */
+  public CompletableFuture<String> ending() {
+    return failure;
   }
 
   /** The live datacenter of one environment, for a look between steps. */
   public synchronized Datacenter datacenter(int env) {
-    return batch.episode(env).datacenter();
+    return batch.datacenter(env);
   }
 
   @Override
@@ -62,9 +63,9 @@ public final class Session implements StreamObserver<AgentMessage> {
         case STEP -> step(message.getStep(), answer);
         default -> throw new IllegalArgumentException("the agent sent a message of no known kind");
       }
-    } catch (InvalidProtocolBufferException | RuntimeException | OutOfMemoryError problem) {
-      batch = null;
-      answer.setError(Error.newBuilder().setMessage(describe(problem)));
+    } catch (InvalidProtocolBufferException | RuntimeException | Error problem) {
+      drop();
+      answer.getErrorBuilder().setMessage(describe(problem));
     }
     agent.onNext(answer.build());
   }
@@ -81,9 +82,16 @@ public final class Session implements StreamObserver<AgentMessage> {
   }
 
   private synchronized void end(String problem) {
-    batch = null;
-    connection.channel().shutdownNow();
     failure.complete(problem);
+    drop();
+    connection.channel().shutdownNow();
+  }
+
+  private void drop() {
+    if (batch != null) {
+      batch.close();
+    }
+    batch = null;
   }
 
   private void setUp(Setup setup, SimulatorMessage.Builder answer)
@@ -92,7 +100,8 @@ public final class Session implements StreamObserver<AgentMessage> {
         setup.getProtocolVersion() == Protocol.PROTOCOL_VERSION_VALUE,
         "the agent speaks protocol version %d and the simulator version %d; install the same release on both sides"
             .formatted(setup.getProtocolVersion(), Protocol.PROTOCOL_VERSION_VALUE));
-    batch = Batch.of(setup);
+    drop();
+    batch = Batch.of(setup, environments);
     answer.setSpecs(batch.specs());
   }
 
@@ -101,7 +110,7 @@ public final class Session implements StreamObserver<AgentMessage> {
     try {
       batch.accept(step);
     } catch (IllegalArgumentException refusal) {
-      answer.setError(Error.newBuilder().setMessage(refusal.getMessage()).setRecoverable(true));
+      answer.getErrorBuilder().setMessage(refusal.getMessage()).setRecoverable(true);
       return;
     }
     answer.setOutcome(batch.step());

@@ -4,21 +4,28 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Properties;
-import java.util.TreeMap;
 
-/** What this simulator is made of, as the build recorded it. */
+/** What this simulator is made of, as its builds recorded it. */
 final class Versions {
   private Versions() {}
 
   static Map<String, String> all() {
-    var built = new Properties();
-    try (var file = Versions.class.getResourceAsStream("versions.properties")) {
-      built.load(file);
+    return Map.of(
+        "java", Runtime.version().toString(),
+        "simulator", read("/org/cloudsimbridge/session/sources.properties", "checksum"),
+        "cloudsim_plus",
+            read("/META-INF/maven/org.cloudsimplus/cloudsimplus/pom.properties", "version"));
+  }
+
+  private static String read(String resource, String key) {
+    var properties = new Properties();
+    try (var file = Versions.class.getResourceAsStream(resource)) {
+      if (file != null) {
+        properties.load(file);
+      }
     } catch (IOException problem) {
       throw new UncheckedIOException(problem);
     }
-    var versions = new TreeMap<>(Map.of("java", Runtime.version().toString()));
-    built.stringPropertyNames().forEach(name -> versions.put(name, built.getProperty(name)));
-    return versions;
+    return properties.getProperty(key, "unknown");
   }
 }

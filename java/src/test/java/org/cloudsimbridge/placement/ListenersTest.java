@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.cloudsimbridge.env.Logs;
+import org.cloudsimbridge.env.Start;
 import org.cloudsimbridge.env.Tensors;
 import org.cloudsimbridge.v1.DType;
 import org.cloudsimbridge.v1.PlacementScenario;
@@ -98,7 +99,7 @@ final class ListenersTest {
             whole("trace_offset", 0));
     var cpu = tensor("cpu", DType.DTYPE_FLOAT32, out -> out.putFloat(0.5f));
     return new Placement(scenario.build(), new Tensors(List.of(cpu)))
-        .start(new Tensors(workload), "hosts", new Logs(List.of()));
+        .start(new Start(0, new Tensors(workload), "hosts", new Logs(List.of())));
   }
 
   private static Tensor whole(String name, int value) {

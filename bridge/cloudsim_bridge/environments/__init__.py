@@ -1,0 +1,1 @@
+"""The built-in environments. Nothing outside this package names one: they come by entry point."""

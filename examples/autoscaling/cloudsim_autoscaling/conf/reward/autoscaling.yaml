@@ -1,0 +1,2 @@
+# −(mean response in seconds + per_vm × VMs) for each interval.
+per_vm: 0.5

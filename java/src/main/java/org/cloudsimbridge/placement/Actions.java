@@ -1,0 +1,36 @@
+package org.cloudsimbridge.placement;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.cloudsimbridge.env.Require;
+import org.cloudsimbridge.env.Specs;
+import org.cloudsimbridge.v1.DType;
+import org.cloudsimbridge.v1.TensorSpec;
+
+/** The two forms of a placement action. */
+public final class Actions {
+  private Actions() {}
+
+  public static List<TensorSpec> specs(int slots, int hosts) {
+    return List.of(
+        Specs.of("matrix", DType.DTYPE_FLOAT32, slots, hosts).build(),
+        Specs.of("hosts", DType.DTYPE_INT32, slots).setChoices(hosts).build());
+  }
+
+  public static void readHosts(ByteBuffer action, int[] numbers, int hosts) {
+    action.asIntBuffer().get(numbers);
+    for (int number : numbers) {
+      Require.range("a host number in the action", number, -1, hosts - 1);
+    }
+  }
+
+  public static void readScores(ByteBuffer action, float[] scores, int hosts) {
+    action.asFloatBuffer().get(scores);
+    for (int i = 0; i < scores.length; i++) {
+      if (Float.isNaN(scores[i])) {
+        throw new IllegalArgumentException(
+            "the action has NaN at slot %d, host %d".formatted(i / hosts, i % hosts));
+      }
+    }
+  }
+}
