@@ -47,12 +47,10 @@ def learners() -> None:
         "dqn",
         "dqn_shared",
     ):
-        budget = ["train.cpu_minutes=0.1", "train.validations=1", "train.validation_episodes=1"]
-        task = (
-            ["scenario=lars", "scenario.jobs=1000"]
-            if "dqn" in name[:3]
-            else [f"train.warm_start_share={int(name == 'dlsf')}"]
-        )
+        budget = ["train.cpu_minutes=0.25", "train.validations=1", "train.validation_episodes=1"]
+        warm = [f"train.start_from=shipped:{name}", f"train.warm_start_share={int(name == 'dlsf')}"]
+        task = ["scenario=lars", "scenario.jobs=1000"] if name.startswith("dqn") else warm
+        train(compose([f"agent={name}", *budget, *task, "train.rounds=1"]))  # which compiles
         summary = train(compose([f"agent={name}", *budget, *task]))[1]
         rows.append((f"`{name}`", f"{summary['samples'] / summary['cpu_s']:,.0f}"))
     table("Learning, after any warm start", ("agent", "samples per CPU second"), rows)
@@ -65,7 +63,7 @@ def language_model() -> None:
     with Simulator(problem, OBSERVES, envs=24) as simulator:
         simulator.reset(range(24))
         offers = Offers.each(simulator.step([0] * 24).observation, problem.message)
-    asked = [prompts.compact(each) for each in offers]
+    asked = [prompts.facts(each) for each in offers]
 
     def plain(batch: list[prompts.Prompt]) -> None:
         prefix, rest = model.encode(batch[0], prompts.REASONING)

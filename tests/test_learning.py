@@ -10,9 +10,7 @@ import torch
 
 from cloudsim_agents.learning import checkpoint
 from cloudsim_agents.learning.replay import Replay
-from cloudsim_agents.placement.neural.inputs import vms_of_table
-from cloudsim_agents.placement.neural.rollouts import Exploring
-from cloudsim_agents.placement.neural.turns import MASKED
+from cloudsim_agents.placement.neural.rollouts import Exploring, estimate_advantages
 from cloudsim_bridge import Agent, BridgeError, Simulator, compose, evaluate, make_agent, train
 from rig import COMMAND, mean, problem, summaries, until, with_vms
 
@@ -49,6 +47,8 @@ def test_each_placement_learner_finds_the_best_policy_of_a_tiny_task(agent, sett
         "train.warm_start_share=0",
         "train.learning_rate=0.01",
         "train.exploration.discount=0",
+        "train.exploration.envs=16",
+        "train.embedding_update_share=0.5",
         *(f"train.{each}" for each in settings.split()),
     ]
     best = evaluate(tiny_task(), Frugal(), [0])[0]["reward"]
@@ -88,13 +88,13 @@ def test_dqn_learns_to_match_types(agent, preset, rounds):
 def test_the_papers_preset_and_the_ablations_train():
     off = [f"train.network.{part}=false" for part in ("cnn_lstm", "attention", "residual")]
     sizes = []
-    for settings in ([], off[:1], off[1:]):
+    for settings in ([], off[:1], off[1:], ["train.network.chained=false"]):
         path, summary = train(
             compose(["agent=a2drl", "train=a2drl_paper", "train.rounds=3", *TINY, *ONCE, *settings])
         )
         assert summary["samples"] == 3
         sizes.append((path / "best.safetensors").stat().st_size)
-    assert sizes[0] > max(sizes[1:])
+    assert len(set(sizes)) == 4
 
 
 def test_a_budget_in_rounds_repeats_under_a_seed():
@@ -140,58 +140,6 @@ def test_training_goes_on_after_a_kill_and_keeps_its_best():
     )
 
 
-def played(agent, *overrides, steps=12):
-    base, policy = problem(*overrides), make_agent(compose([f"agent={agent}"])).policy
-    with Simulator(base, ["state", "vms", "history"], "hosts", envs=3) as simulator:
-        policy.find_columns(simulator.observations)
-        observation = simulator.reset(range(3)).observation
-        for _ in range(steps):
-            observation = simulator.step(
-                policy.choose(observation, base.message, 1).hosts
-            ).observation
-    return policy, observation, base.message
-
-
-@pytest.mark.parametrize(
-    ("agent", "in_turn"), [("a2drl", True), ("a2drl", False), ("a2drl_pointer", True)]
-)
-def test_the_compiled_choice_agrees_with_the_network(agent, in_turn):
-    policy, observation, scenario = played(agent)
-    policy.architecture["in_turn"] = in_turn
-    (inputs, *_), scores, noise, *_ = choice = policy.choose(observation, scenario, 0.5)
-    evaluated = policy.evaluate(observation, scenario, choice.hosts)
-    logits, logs = evaluated.logits.detach().numpy(), evaluated.log_probabilities(0.5).detach()
-    np.testing.assert_allclose(choice.log_probabilities(0.5)[:, : logs.shape[1]], logs, atol=1e-3)
-    assert ((scores == MASKED) == (logits == MASKED)).all() and (scores > MASKED).any()
-    np.testing.assert_allclose((scores - noise)[inputs.live], logits[inputs.live], atol=1e-3)
-
-
-def test_the_state_and_the_table_say_the_same_of_the_vms():
-    policy, observation, _ = played("a2drl")
-    of_state, of_table = policy.vms(observation), vms_of_table(observation["vms"])
-    np.testing.assert_allclose(of_state.tolist(), of_table.tolist(), rtol=1e-5)
-
-
-def test_a2drl_gives_a_softmax_whose_best_hosts_the_decoder_takes():
-    policy, observation, scenario = played("a2drl")
-    matrix = policy.decide(observation, scenario)
-    assert matrix.shape == (3, 100, 100)
-    np.testing.assert_allclose(matrix.sum(-1)[observation["vms"]["live"] == 1], 1, rtol=1e-5)
-    (summary,) = summaries("agent=a2drl", "scenario.intervals=50")
-    assert summary["second_choices"] + summary["refusals"] <= 2
-
-
-def test_the_pointer_ignores_the_order_of_the_slots():
-    policy, observation, scenario = played("a2drl_pointer")
-    observation = {name: values.copy() for name, values in observation.items()}
-    observation["vms"]["demand_mips"] += 0.01 * np.arange(100)  # no ties in the order of choosing
-    order = np.random.default_rng(0).permutation(100)
-    shuffled = {name: values[:, order] for name, values in observation.items()}
-    assert (
-        policy.decide(observation, scenario)[:, order] == policy.decide(shuffled, scenario)
-    ).all()
-
-
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
@@ -228,6 +176,40 @@ def test_copies_are_judged_against_the_others_of_their_workload():
     options = Exploring(envs=6, copies=3, steps=1, temperature=1, discount=0)
     values = torch.tensor([[1.0, 2, 6, 100, 100, 100]])
     assert options.relative(values).tolist() == [[-3, -1.5, 4.5, 0, 0, 0]]
+
+
+def test_advantages_have_the_values_that_are_worked_out_by_hand():
+    rewards, values = torch.tensor([1.0, 2, 3]), torch.tensor([0.5, 1, 2, 4])
+    # The errors are 1 + 0.5 - 0.5, 2 + 1 - 1 and 3 + 2 - 2, and each passes on 0.5 × λ of itself.
+    for gae_lambda, expected in ((0, [1, 2, 3]), (0.5, [1.6875, 2.75, 3]), (1, [2.75, 3.5, 3])):
+        assert estimate_advantages(rewards, values, 0.5, gae_lambda).tolist() == expected
+
+
+@pytest.mark.parametrize(("agent", "rounds"), [("a2drl_pointer", 120), ("ddqn", 250)])
+def test_values_look_past_the_time_limit(agent, rounds):
+    """One VM on the one host earns the same for ever, though an episode has two intervals."""
+    endless = "scenario.hosts=1", "scenario.vms=1", "scenario.intervals=2", "trace.vms=20"
+    only_time = "reward.alpha=0", "reward.gamma=0", "reward.beta=0.1", "reward.lambda=0"
+    task = with_vms(problem(*endless, *only_time), (0, 1e9, 0, 500, [0.2]))
+    recipe = {"rounds": rounds, "warm_start_share": 0, "learning_rate": 0.02}
+    recipe |= {"exploration.discount": 0.75, "exploration.envs": 1, "exploration.copies": 1}
+    recipe |= {"target_every_rounds": 3} if agent == "ddqn" else {"network.conditioned": False}
+    overrides = [f"agent={agent}", *ONCE, *NARROW, *(f"train.{k}={v}" for k, v in recipe.items())]
+    path = train(compose(overrides), task)[0]
+    policy = make_agent(compose([f"agent={agent}", f"agent.checkpoint={path}"])).policy
+    policy.start(task.message)
+    with Simulator(task, policy.observes, "hosts") as simulator:
+        simulator.reset([0])
+        inputs = policy.look(simulator.step_one([0]).observation)
+    # Training multiplies rewards by 10.
+    assert policy.choose(inputs, task.message).value.item() == pytest.approx(-1 / 0.25, rel=0.1)
+
+
+def test_ppo_logs_the_usual_diagnostics():
+    overrides = ["agent=a2drl", "train.rounds=1", "train.warm_start_share=0", *TINY, *ONCE]
+    (events,) = (train(compose(overrides))[0] / "tensorboard").iterdir()
+    for name in ("approx_kl", "clipfrac", "explained_variance", "entropy", "value_loss"):
+        assert f"train/{name}".encode() in events.read_bytes()
 
 
 def test_replay_samples_in_proportion_to_priority():

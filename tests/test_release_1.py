@@ -3,9 +3,13 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+import torch
 
 from cloudsim_agents.dispatch.lars import dataset
+from cloudsim_agents.learning import checkpoint
+from cloudsim_agents.placement.neural.networks import A2Drl
 from cloudsim_bridge import BridgeError, compose, run, train
 from cloudsim_bridge.report.build import report
 from cloudsim_bridge.runs.repeat import repeat
@@ -54,3 +58,17 @@ def test_its_dataset_is_fine_tuned_on():
     recipe = "train.dataset=lars", "train.fleets=[[1,1]]", "train.stages=[finetune]", "out=t"
     train(compose(["scenario=lars", "agent=lars", *recipe]))
     assert Path("t/best.safetensors").exists()
+
+
+def test_its_a2drl_network_computes_what_it_did():
+    rows = torch.arange(3 * 146).sin().view(1, 3, 146)
+    embedded = checkpoint.load("a2drl.safetensors", A2Drl).encode(rows, np.ones((1, 3), bool))
+    assert embedded[0, :, 0].tolist() == pytest.approx([-0.20675, 1.09891, 2.17145], abs=1e-4)
+    small = "scenario.hosts=4", "scenario.intervals=6", "agent.checkpoint=a2drl.safetensors"
+    assert summaries("agent=a2drl", *small)[0]["tasks_arrived"]
+
+
+def test_its_adapter_keeps_its_own_prompt():
+    """The shipped ablation is the very file of that release."""
+    overrides = "scenario=lars", "agent=lars", "agent.checkpoint=shipped:lars_compact"
+    assert summaries(*overrides, "scenario.jobs=10")[0]["success_rate"] == 1

@@ -3,6 +3,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
@@ -71,7 +72,7 @@ def test_failures_are_listed_and_ignored_weights_are_named():
         "out=o",
     )
     assert done.returncode == 1 and len(results("o")) == 2
-    assert "first_fit ignores the reward's weights" in done.stdout
+    assert "first_fit cannot answer to the reward's weights" in done.stderr
     assert "these jobs failed:\n  agent=earliest reward.lambda=1" in done.stderr
 
 
@@ -108,6 +109,20 @@ def test_a_training_sweep_runs_each_checkpoint_under_its_own_weights():
         assert each.config["trace"]["split"] == "test"
     report(Path("o"))
     assert {"1_pareto.pdf", "3_learning.pdf"} <= {path.name for path in Path("o/figures").iterdir()}
+
+
+def test_the_trainings_of_one_recipe_are_pooled():
+    tiny = "scenario.hosts=4", "scenario.intervals=5", "train.rounds=1", "train.validations=1"
+    _, jobs = sweep("train", ["agent=a2drl_pointer,dlsf", "seed=0,1", *tiny, "out=o"])
+    pooled = report(Path("o")).rankings[0]
+    assert pooled.study.case_word == "trainings"
+    assert {each.label for each in pooled.entrants} == {"a2drl_pointer", "dlsf"}
+    (dlsf,) = (each for each in pooled.entrants if each.name == "dlsf")
+    means = [
+        np.mean([json.loads((path / "summary.json").read_text())["reward"] for path in job.runs])
+        for job in jobs[2:]
+    ]
+    assert dlsf.values("reward") == pytest.approx(means)
 
 
 def test_a_run_repeats_from_its_folder_and_a_difference_is_named():

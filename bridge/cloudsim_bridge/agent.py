@@ -53,6 +53,8 @@ class Agent:
     observes: Sequence[str] = ("state",)
     action: str = ""
     """One of the environment's forms of action. Empty means its usual one."""
+    reads_reward: bool | None = None
+    """False if the reward's weights cannot change what it does; a sweep over them then says so."""
     checksum: str | None = None
     """Of all that it reads by ways that the bridge cannot see, if it can vouch for that."""
 

@@ -20,7 +20,7 @@ from cloudsim_bridge.runs.episode import run
 from cloudsim_bridge.runs.repeat import repeat
 from cloudsim_bridge.runs.server import serve
 from cloudsim_bridge.runs.stored import StoredRun
-from cloudsim_bridge.runs.sweep import ignored_weights, sweep
+from cloudsim_bridge.runs.sweep import deaf_to_weights, ignored_weights, sweep
 from cloudsim_bridge.runs.training import train
 from cloudsim_bridge.runs.tuning import as_overrides, tune
 from cloudsim_bridge.wire.jvm import LIBRARY, shared_jvm, stop_shared_jvm
@@ -114,13 +114,18 @@ def _sweep(command: str, words: list[str]) -> None:
 
     if command not in ("run", "train"):
         raise BridgeError("-m and experiment= are for run and train")
+    deaf = deaf_to_weights(words) if command == "run" else {}
+    for note in deaf.values():
+        print(note, file=sys.stderr, flush=True)
     out, jobs = sweep(command, words)
     runs = [StoredRun.read(path) for path in dict.fromkeys(p for job in jobs for p in job.runs)]
     if runs and _has(words, "experiment"):
         _report([str(out)])
     else:
-        _print_tables(rankings(studies(runs, [job.failure for job in jobs if job.failure]), None))
-    for name in ignored_weights(runs):
+        trainings = [StoredRun.read(job.training) for job in jobs if job.training]
+        failures = [job.failure for job in jobs if job.failure]
+        _print_tables(rankings(studies(runs, failures, trainings), None))
+    for name in (each for each in ignored_weights(runs) if each not in deaf):
         print(
             f"{name} ignores the reward's weights: its schedules were the same under all of them."
         )

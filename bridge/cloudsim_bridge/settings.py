@@ -71,10 +71,14 @@ def from_target(section: DictConfig, key: str, drop: tuple[str, ...] = ()) -> An
     return checked(target_of(section, key), values, key)
 
 
+def present_name(target: str) -> str:
+    """Of a class that a stored run may name by its place in an earlier release."""
+    return next((e.moved[target] for e in environments().values() if target in e.moved), target)
+
+
 def target_of(section: DictConfig, key: str) -> Any:
-    moved = {old: new for each in environments().values() for old, new in each.moved.items()}
     try:
-        return get_object(moved.get(section._target_, section._target_))
+        return get_object(present_name(section._target_))
     except ImportError as error:
         cause = error.__cause__ or error
         raise BridgeError(f"{key}._target_: cannot load {section._target_}: {cause}") from error

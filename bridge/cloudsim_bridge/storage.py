@@ -9,14 +9,16 @@ from cloudsim_bridge.errors import BridgeError
 
 CONFIG, RECORD, SUMMARY = "config.yaml", "run.json", "summary.json"
 BEST_CHECKPOINT, CURVE = "best.safetensors", "curve.csv"
-REASONING_LOG = "reasoning.jsonl"
+REASONING_LOG, TRAINING_FLEETS = "reasoning.jsonl", "training_fleets.jsonl"
 OUTPUT_LOG = "output.log"
 FAILURE_SUFFIX = ".failed.json"
 
 
-def require_version(path: Path, found: object, known: int) -> None:
-    if str(found) != str(known):
-        raise BridgeError(f"{path} has format version {found}; this release reads version {known}")
+def require_version(path: Path, found: object, newest: int) -> None:
+    if str(found) not in map(str, range(1, newest + 1)):
+        raise BridgeError(
+            f"{path} has format version {found}; this release reads up to version {newest}"
+        )
 
 
 def cache_folder(name: str) -> Path:

@@ -10,4 +10,4 @@ model: null  # the checkpoint's own base, from the hub; or a folder that holds i
 mode: fast  # explain writes the reasoning first, and logs it
 fallback: random  # for an answer that names no VM; a rule's name makes the agent a hybrid
 device: auto
-max_tokens: 200
+max_tokens: 400  # as many as a teacher may write

@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 _target_: cloudsim_agents.placement.neural.double_q.DdqnRecipe
-network: {width: 128, actor_width: 32}
+network: {width: 128}
 exploration: {steps: 4}
 replay_size: 5000
 batch_size: 32

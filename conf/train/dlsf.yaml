@@ -4,5 +4,5 @@ defaults:
   - _self_
 
 _target_: cloudsim_agents.placement.neural.recipe.PlacementRecipe
-network: {width: 128, actor_width: 32}
+network: {width: 128}
 warm_start_share: 1.0

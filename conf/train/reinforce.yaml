@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 _target_: cloudsim_agents.placement.neural.policy_gradient.ReinforceRecipe
-network: {width: 128, actor_width: 32}
-exploration: {envs: 8, steps: 24}
+network: {width: 128}
+exploration: {envs: 16, steps: 16}
 learning_rate: 0.0015
-embedding_rate_share: 0.03
+embedding_rate_share: 0.15

@@ -49,6 +49,7 @@ class Rule(Agent):
 
     def __init__(self, rule: str) -> None:
         self._rule = find_rule(rule)
+        self.reads_reward = self._rule is greedy_reward
         self.needs = ("deadlines",) if self._rule is cheapest_on_time else ()
 
     def start(self, context: Context[DispatchScenario]) -> None:
@@ -61,6 +62,7 @@ class Rule(Agent):
 class RoundRobin(Agent):
     environment = "dispatch"
     observes = ("action_mask",)
+    reads_reward = False
 
     def start(self, context: Context[DispatchScenario]) -> None:
         self._last = -1

@@ -15,6 +15,7 @@ class Learned(Agent):
         self.policy: Policy = checkpoints.load(checkpoint, get_class(policy))
         self.environment, self.observes = self.policy.environment, self.policy.observes
         self.action, self.needs = self.policy.action, self.policy.needs
+        self.reads_reward = self.policy.reads_reward
         self.checksum = checkpoints.checksum(self.policy.state_dict())
 
     def provenance(self) -> Provenance:
@@ -22,7 +23,7 @@ class Learned(Agent):
 
     def start(self, context: Context) -> None:
         checkpoints.require_fit(self.policy, context.scenario)
-        self.policy.find_columns(context.observations)
+        self.policy.start(context.scenario)
         self._scenario = context.scenario
         self._threads = torch.get_num_threads()
 

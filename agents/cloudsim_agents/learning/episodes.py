@@ -44,7 +44,7 @@ class Episodes:
 @torch.no_grad()
 def validate(policy: Policy, problem: Problem, episodes: int) -> dict[str, float]:
     """The mean of each metric, with the policy's best actions."""
-    policy.eval()
+    policy.eval().start(problem.message)
     with Simulator(problem, policy.observes, policy.action, episodes) as simulator:
         outcome = simulator.reset(VALIDATION_SEEDS[:episodes])
         while not outcome.summaries:

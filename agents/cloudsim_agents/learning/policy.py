@@ -1,13 +1,13 @@
 """A network that schedules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 import torch
 from google.protobuf.message import Message
 
-from cloudsim_bridge import Observation, Spec
+from cloudsim_bridge import Observation
 
 Scenario = TypeVar("Scenario", bound=Message)
 
@@ -19,6 +19,7 @@ class Policy(torch.nn.Module, Generic[Scenario]):
     observes: ClassVar[Sequence[str]]
     action: ClassVar[str] = ""
     needs: ClassVar[Sequence[str]] = ()
+    reads_reward = False
     trained_on: Sequence[int] = ()
     """The footprint of all that it has learned from."""
 
@@ -34,8 +35,8 @@ class Policy(torch.nn.Module, Generic[Scenario]):
         """The arguments that a scenario fixes. A checkpoint fits where they are the same."""
         return {}
 
-    def find_columns(self, observations: Mapping[str, Spec]) -> None:
-        """Called before it first decides, with the tensors that it will be given."""
+    def start(self, scenario: Scenario) -> None:
+        """Called before each batch of episodes that it decides."""
 
     @property
     def device(self) -> torch.device:

@@ -24,7 +24,6 @@ from cloudsim_agents.learning.policy import Policy
 from cloudsim_bridge import (
     BridgeError,
     Problem,
-    Simulator,
     atomic_write,
     checksums,
     settings,
@@ -92,8 +91,6 @@ class Recipe:
             torch.set_num_threads(self.threads)
         torch.manual_seed(config.seed)
         policy = self._policy(config, problem)
-        with Simulator(problem, policy.observes) as simulator:
-            policy.find_columns(simulator.observations)
         policy.trained_on = sorted({*policy.trained_on, *problem.footprint()})
         resumed = resume.load(folder)
         state = _Progress(**resumed.facts)
@@ -106,7 +103,7 @@ class Recipe:
             tqdm(total=100, unit="%", leave=False, disable=None) as bar,
         ):
             resumed.restore(learner.optimizer)
-            while len(state.curve) < self.validations:
+            while len(state.curve) < len(self._checks()):
                 figures = self._train_until_validation(learner, state, bar)
                 metrics = validate(policy, problem, self.validation_episodes)
                 for group, values in (("train", figures), ("validation", metrics)):
@@ -132,6 +129,10 @@ class Recipe:
             raise BridgeError(f"train.network: {error}") from error
         return policy.to(find_device(self.device))
 
+    def _checks(self) -> list[float]:
+        """The shares of the budget after which it validates."""
+        return [(count + 1) / self.validations for count in range(self.validations)]
+
     def _done_share(self, state: _Progress) -> float:
         return state.rounds / self.rounds if self.rounds else state.cpu_s / 60 / self.cpu_minutes
 
@@ -139,7 +140,7 @@ class Recipe:
         self, learner: Learner, state: _Progress, bar: tqdm
     ) -> dict[str, float]:
         figures: dict[str, list[float]] = {}
-        while self._done_share(state) < (len(state.curve) + 1) / self.validations:
+        while self._done_share(state) < self._checks()[len(state.curve)]:
             began_s = time.process_time()
             samples, latest = learner.improve(self._done_share(state))
             state.cpu_s += time.process_time() - began_s
@@ -159,7 +160,7 @@ class Recipe:
         metrics: dict[str, float],
     ) -> None:
         """The file to resume from is written last, so that the others are never behind it."""
-        point = {"progress": (len(state.curve) + 1) / self.validations, "cpu_s": state.cpu_s}
+        point = {"progress": self._checks()[len(state.curve)], "cpu_s": state.cpu_s}
         point |= {"samples": state.samples, **metrics}
         if all(metrics["reward"] > earlier["reward"] for earlier in state.curve):
             checkpoint.save(folder / storage.BEST_CHECKPOINT, policy, validation=point)

@@ -13,6 +13,7 @@ class FirstFit(Agent):
     environment = "placement"
     observes = ("vms", "hosts")
     action = "hosts"
+    reads_reward = False
 
     def start(self, context: Context[PlacementScenario]) -> None:
         self._ceiling = context.scenario.cpu_ceiling

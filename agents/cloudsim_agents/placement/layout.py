@@ -35,9 +35,9 @@ HOST_FIELDS = [
 def empty_layout(
     observation: Observation, vm_type: np.dtype, host_type: np.dtype
 ) -> tuple[np.ndarray, np.ndarray]:
-    """No VM is on a host yet, but each holds its RAM at its origin."""
+    """Of one observation or a batch. No VM is on a host yet, but each holds RAM at its origin."""
     seen_vms, seen_hosts = observation["vms"], observation["hosts"]
-    vms, hosts = np.zeros(len(seen_vms), vm_type), np.zeros(len(seen_hosts), host_type)
+    vms, hosts = np.zeros(seen_vms.shape, vm_type), np.zeros(seen_hosts.shape, host_type)
     migrating = seen_vms["target"] >= 0
     vms["origin"] = np.where(migrating, seen_vms["target"], seen_vms["host"])
     vms["movable"] = (seen_vms["live"] == 1) & ~migrating

@@ -35,7 +35,7 @@ def report(folder: Path, baseline: str | None = None) -> Report:
     runs = [run for run in stored if run.record["command"] == "run"]
     trainings = [run for run in stored if run.record["command"] != "run"]
     failures = find_failures(folder)
-    found = studies(runs, failures)
+    found = studies(runs, failures, trainings)
     ranked, output = rankings(found, baseline), Output(folder)
     drawn = [study for study in found if study.case_word == "seeds"]
     notes = []

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -21,13 +22,13 @@ def read_numbers(
         return log
 
 
-def read_lines(path: Path, keys: Sequence[str]) -> list[list[str]]:
+def read_lines(path: Path, keys: Sequence[str], optional: Sequence[str] = ()) -> list[list[Any]]:
     """Of JSON lines."""
     with _blame(path):
         lines = [json.loads(line) for line in path.read_bytes().splitlines()]
         if not lines:
             raise ValueError("it is empty")
-        return [[str(line[key]) for key in keys] for line in lines]
+        return [[*(line[key] for key in keys), *map(line.get, optional)] for line in lines]
 
 
 @contextmanager

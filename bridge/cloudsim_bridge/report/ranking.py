@@ -151,6 +151,6 @@ def _on_shared_cases(entrants: list[Entrant]) -> Iterator[list[Entrant]]:
 
 def _listing(cases: Iterable[object], word: str) -> str:
     names = list(map(str, cases))
-    if word == "traces" or len(names) > 12:
+    if word != "seeds" or len(names) > 12:
         return f"{len(names)} {word}"
     return f"{word.removesuffix('s') if len(names) == 1 else word} {', '.join(names)}"

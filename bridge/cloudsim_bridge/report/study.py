@@ -1,6 +1,6 @@
 """Sorts runs into groups that may be compared, so that nothing unlike is ever pooled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from cloudsim_bridge.identity.inputs import conflicts
 from cloudsim_bridge.report.entrants import Entrant, entrants, with_labels
 from cloudsim_bridge.report.labels import canonical, grouped, labelled
+from cloudsim_bridge.report.trainings import pooled_by_recipe
 from cloudsim_bridge.runs.stored import Failure, StoredRun
 
 # The settings of a trace that choose other data of the same kind.
@@ -48,8 +49,10 @@ class Study:
         return max(self.comparisons, key=lambda each: len(each.entrants))
 
 
-def studies(runs: Sequence[StoredRun], failures: Sequence[Failure] = ()) -> list[Study]:
-    """Those that pair the agents over several traces come first."""
+def studies(
+    runs: Sequence[StoredRun], failures: Sequence[Failure] = (), trainings: Sequence[StoredRun] = ()
+) -> list[Study]:
+    """Those that pair the agents over several trainings or traces come first."""
     groups = grouped(runs, lambda run: {"settings": setting(run.config), "inputs": ground(run)})
     groups = [part for group in groups for part in _on_like_inputs(group)]
     labels = labelled(
@@ -63,7 +66,7 @@ def studies(runs: Sequence[StoredRun], failures: Sequence[Failure] = ()) -> list
         ),
     )
     single = [_study(label, group, failures) for label, group in labels.items()]
-    return [*_across_traces(single), *single]
+    return [*_across_trainings(single, trainings), *_across_traces(single), *single]
 
 
 def setting(config: dict[str, Any]) -> dict[str, Any]:
@@ -119,6 +122,17 @@ def _study(label: str, runs: list[StoredRun], failures: Sequence[Failure]) -> St
         comparisons.append(Comparison(name, reward, entrants(group, failed), failed))
     notes = [f"Trace: {note}." for note in first.record["trace_notes"]]
     return Study(label, first, comparisons, notes=notes)
+
+
+def _across_trainings(single: Sequence[Study], trainings: Sequence[StoredRun]) -> Iterator[Study]:
+    for study in single:
+        comparisons = [
+            replace(each, entrants=pooled)
+            for each in study.comparisons
+            if (pooled := pooled_by_recipe(each.entrants, trainings))
+        ]
+        if comparisons:
+            yield Study(f"{study.label}, by recipe", study.first, comparisons, "trainings")
 
 
 def _across_traces(single: Sequence[Study]) -> list[Study]:

@@ -106,7 +106,7 @@ def play(
             agent.start(context)
         with (
             tqdm(
-                total=problem.steps, unit="step", leave=False, disable=not progress or None
+                total=problem.steps or None, unit="step", leave=False, disable=not progress or None
             ) as bar,
             Watchdog(simulator, timeout_s) as watchdog,
         ):

@@ -38,6 +38,7 @@ class Job(NamedTuple):
     unseen: str | None = None
     """Why the job can never be skipped."""
     overrides: str = ""
+    training: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,8 @@ class Worker:
         unseen, inside = make_problem(trained), replace(self, out=path)
         jobs = [inside._run(changed(trained, seed=seed), unseen) for seed in _EVALUATION_SEEDS]
         errors = [job.error for job in jobs if job.error]
-        return Job([each for job in jobs for each in job.runs], skipped, next(iter(errors), None))
+        runs = [each for job in jobs for each in job.runs]
+        return Job(runs, skipped, next(iter(errors), None), training=path)
 
     def _folder(self, identity: Identity, usable: Callable[[Path], bool]) -> Path:
         """Results of the same settings and of other inputs stay, and the new folder is numbered."""

@@ -14,6 +14,7 @@ import yaml
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.identity.inputs import Inputs
 from cloudsim_bridge.identity.result import FORMAT_VERSION
+from cloudsim_bridge.settings import present_name
 from cloudsim_bridge.storage import CONFIG, FAILURE_SUFFIX, RECORD, SUMMARY, require_version
 
 _LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
@@ -43,6 +44,7 @@ class StoredRun:
             summary = dict(json.loads((path / SUMMARY).read_bytes()))
             json.dumps(config), json.dumps(summary, allow_nan=False)  # plain and finite values
             _require(config, _IN_CONFIG)
+            config["scenario"]["_target_"] = present_name(config["scenario"]["_target_"])
         return cls(path, config, record, summary)
 
     @property

@@ -1,5 +1,7 @@
 """Hydra's multirun."""
 
+import contextlib
+import itertools
 import json
 import os
 import secrets
@@ -11,17 +13,64 @@ from typing import Any
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
-from cloudsim_bridge.config import own_hydra, search_path
+from cloudsim_bridge.config import compose, own_hydra, search_path
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.overrides import as_typed, for_hydra, quoted, uninterpolated
+from cloudsim_bridge.runs.agents import make_agent
 from cloudsim_bridge.runs.folder import new_folder
 from cloudsim_bridge.runs.jobs import Job, Worker
 from cloudsim_bridge.runs.launchers import hydra_launcher
 from cloudsim_bridge.runs.stored import StoredRun
+from cloudsim_bridge.settings import plain
 
 
 def sweep(command: str, overrides: Sequence[str]) -> tuple[Path, list[Job]]:
     """Does what `cloudsim-bridge COMMAND -m` does. A job that fails does not stop the others."""
+    out, jobs = _multirun(command, overrides)
+    stated = {_key(each) for each in overrides}
+    named = [each for each in overrides if _key(each) == "experiment"]
+    further = plain(compose(named).get("further_sweeps") or {}) if named else {}
+    for params in further.values() if "agent" not in stated else ():
+        own = [f"{key}={values}" for key, values in params.items() if key not in stated]
+        jobs += _multirun(command, [*overrides, *own, f"out={out}"])[1]
+    return out, jobs
+
+
+def deaf_to_weights(overrides: Sequence[str]) -> dict[str, str]:
+    """If these sweep the reward, a note for each agent that says that it ignores the weights."""
+    translated = for_hydra(overrides, sweeping=True)
+    with own_hydra(translated):
+        parsed = OverridesParser.create().parse_overrides(translated)
+    if not any(o.is_sweep_override() and o.key_or_group.startswith("reward.") for o in parsed):
+        return {}
+    lines = [
+        [f"{o.get_key_element()}={value}" for value in o.sweep_string_iterator()]
+        if o.is_sweep_override() and o.is_discrete_sweep()
+        else [str(o.input_line)]
+        for o in parsed
+        if o.key_or_group.partition(".")[0] in ("agent", "scenario", "experiment")
+    ]
+    # Only the choice of an agent and of its checkpoint matter here.
+    lines = [line if _key(line[0]) in ("agent", "agent.checkpoint") else line[:1] for line in lines]
+    notes = {}
+    for line in itertools.product(*lines):
+        with contextlib.suppress(BridgeError):  # its jobs will say what is wrong
+            config = compose(line)
+            if "file" not in config.agent and make_agent(config).reads_reward is False:
+                cure = "use train -m" if "_target_" in config.train else "use tune at each point"
+                notes[config.agent.name] = (
+                    f"{config.agent.name} cannot answer to the reward's weights, and will make the "
+                    f"same schedule at every point. To fit it to each, {cure}"
+                    + ("." if "_target_" in config.train else "; learned agents have train -m.")
+                )
+    return notes
+
+
+def _key(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def _multirun(command: str, overrides: Sequence[str]) -> tuple[Path, list[Job]]:
     overrides = for_hydra(overrides, sweeping=True)
     with own_hydra(overrides):
         out = _out_folder(overrides)

@@ -1,11 +1,13 @@
 """Trains a Q-network on dispatch (equations 15 and 16 of the LarS paper)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 
 from cloudsim_agents.dispatch.dqn.networks import QNetwork, features
 from cloudsim_agents.dispatch.dqn.q_learning import QRecipe, QUpdater
-from cloudsim_agents.dispatch.offers import Offers
+from cloudsim_agents.dispatch.offers import OBSERVES, Offers
 from cloudsim_agents.learning.episodes import Episodes
 from cloudsim_bridge import Problem, settings
 from cloudsim_bridge.bounds import NonNegative
@@ -24,9 +26,17 @@ class DqnRecipe(QRecipe):
 
 
 class Dqn:
+    """With `others`, it turns to the next of them whenever its episodes end."""
+
     def __init__(
-        self, recipe: DqnRecipe, policy: QNetwork, problem: Problem, rng: np.random.Generator
+        self,
+        recipe: DqnRecipe,
+        policy: QNetwork,
+        problem: Problem,
+        rng: np.random.Generator,
+        others: Iterator[Problem] | None = None,
     ) -> None:
+        self._others = others
         self._recipe, self._policy, self._rng = recipe, policy, rng
         self._q = QUpdater(policy, recipe, rng)
         self.optimizer = self._q.optimizer
@@ -58,8 +68,11 @@ class Dqn:
             greedy, self._policy.values(inputs).argmax(-1), self._rng.integers(vms, size=envs)
         )
         rewards, _, ended = self._episodes.step(actions)
-        self._look()
         recipe = self._recipe
+        if ended and self._others:
+            self.close()
+            self._episodes = Episodes(next(self._others), OBSERVES, recipe.envs, self._rng)
+        self._look()
         late_s = offers.late_s[np.arange(envs), actions]
         shaping = np.where(late_s > 0, -recipe.penalty_per_late_s * late_s, recipe.on_time_bonus)
         rewards = rewards + shaping - recipe.reward_offset

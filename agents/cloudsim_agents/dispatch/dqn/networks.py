@@ -43,6 +43,7 @@ class QNetwork(Policy[DispatchScenario]):
     environment = "dispatch"
     observes = OBSERVES
     needs = ("deadlines",)
+    reads_reward = True  # the gain is one of its features
 
     def decide(self, observation: Observation, scenario: DispatchScenario) -> np.ndarray:
         offers = Offers.of(observation, scenario)

@@ -43,7 +43,8 @@ def weights(model: LocalModel) -> dict[str, torch.nn.Parameter]:
 
 
 def save(path: Path, model: LocalModel, lora: Lora, facts: Mapping[str, Any]) -> None:
-    checkpoint.write(path, weights(model), {"policy": KIND, "lora": asdict(lora), **facts})
+    halved = {name: weight.half() for name, weight in weights(model).items()}
+    checkpoint.write(path, halved, {"policy": KIND, "lora": asdict(lora), **facts})
 
 
 def assign(model: LocalModel, tensors: Mapping[str, torch.Tensor]) -> None:

@@ -1,7 +1,7 @@
 """The language-model agents: `lars`, which is fine-tuned, and `llm`, which is not."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -32,11 +32,12 @@ class LanguageAgent(Agent):
     environment = "dispatch"
     observes = OBSERVES
     needs = ("deadlines",)
+    reads_reward = False
 
-    def __init__(
-        self, scheduler: Scheduler, mode: Mode, provenance: Callable[[], Provenance]
-    ) -> None:
-        self._scheduler, self._mode, self._provenance = scheduler, mode, provenance
+    training_fleets: Sequence[Sequence[int]] = ()
+
+    def __init__(self, scheduler: Scheduler, provenance: Callable[[], Provenance]) -> None:
+        self._scheduler, self._provenance = scheduler, provenance
 
     def provenance(self) -> Provenance:
         return self._provenance()
@@ -52,14 +53,14 @@ class LanguageAgent(Agent):
         self._last = decision
         if self._scheduler.counts["decisions"] == PATIENCE:
             self._require_an_answer()
-        if self._mode == "explain":
+        if decision.judgement:
             line: dict[str, Any] = {
                 "job": int(observation["job"]["id"]),
                 "vm": decision.vm,
                 "valid": decision.valid,
             }
             line |= {"prompt": decision.prompt.situation, "text": decision.text}
-            self._lines.append(json.dumps(line) + "\n")
+            self._lines.append(json.dumps(line | decision.judgement._asdict()) + "\n")
         return decision.vm
 
     def finish(self) -> dict[str, Any]:
@@ -67,6 +68,10 @@ class LanguageAgent(Agent):
         if self._lines and self._context.out:
             with atomic_write(self._context.out / storage.REASONING_LOG) as file:
                 file.write("".join(self._lines).encode())
+        if self.training_fleets and self._context.out:
+            fleets = [{"cpu_vms": cpu, "io_vms": io} for cpu, io in self.training_fleets]
+            with atomic_write(self._context.out / storage.TRAINING_FLEETS) as file:
+                file.writelines(json.dumps(each).encode() + b"\n" for each in fleets)
         return self._scheduler.metrics()
 
     def _require_an_answer(self) -> None:
@@ -75,7 +80,8 @@ class LanguageAgent(Agent):
 
 
 def local_scheduler(model: LocalModel, mode: Mode, prompt: str, fallback: str) -> Scheduler:
-    return Scheduler(model.choose if mode == "fast" else model.explain, prompt, fallback)
+    explains = mode == "explain"
+    return Scheduler(model.explain if explains else model.choose, prompt, fallback, explains)
 
 
 @validate_call
@@ -90,8 +96,8 @@ def lars(
 ) -> Agent:
     tuned, facts = adapter.load(checkpoint, model, device, max_tokens)
     scheduler = local_scheduler(tuned, mode, facts["prompt"], fallback)
-    agent = LanguageAgent(scheduler, mode, lambda: Provenance(tuned.versions, facts["trained_on"]))
-    agent.checksum = facts["checksum"]
+    agent = LanguageAgent(scheduler, lambda: Provenance(tuned.versions, facts["trained_on"]))
+    agent.checksum, agent.training_fleets = facts["checksum"], facts.get("fleets", ())
     return agent
 
 
@@ -110,10 +116,10 @@ def llm(
 ) -> Agent:
     if source == "openai":  # an endpoint cannot score, so it always explains
         endpoint = Endpoint(openai)
-        scheduler = Scheduler(endpoint.explain, prompt, fallback)
-        return LanguageAgent(scheduler, "explain", endpoint.provenance)
+        scheduler = Scheduler(endpoint.explain, prompt, fallback, explains=True)
+        return LanguageAgent(scheduler, endpoint.provenance)
     if max_tokens is None:
         raise BridgeError("agent.max_tokens must be a number for a local model")
     untuned = LocalModel(model, quantization, device, max_tokens)
     scheduler = local_scheduler(untuned, mode, prompt, fallback)
-    return LanguageAgent(scheduler, mode, lambda: Provenance(untuned.versions))
+    return LanguageAgent(scheduler, lambda: Provenance(untuned.versions))

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import torch
 
+from cloudsim_agents.dispatch.lars import int8
 from cloudsim_agents.dispatch.lars.prompts import CHOICE, REASONING, Prompt
 from cloudsim_agents.dispatch.lars.speaker import CUT_OFF, Reply, extra
 from cloudsim_agents.learning.device import find_device, torch_versions
@@ -34,7 +35,14 @@ def model_versions(name: str, device: torch.device) -> dict[str, str]:
     return torch_versions(device) | {
         "transformers": transformers.__version__,
         "base_model": revision,
+        "precision": str(_precision(device)).removeprefix("torch."),
     }
+
+
+def _precision(device: torch.device) -> torch.dtype:
+    """On a CPU bfloat16 is three times as fast with instructions for it, and far slower without."""
+    native = device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16")
+    return torch.bfloat16 if native else torch.float32
 
 
 def _source(name: str) -> str:
@@ -55,10 +63,10 @@ class LocalModel:
         transformers = extra("transformers")
         transformers.utils.logging.disable_progress_bar()
         self.device, self._max_tokens = find_device(device), max_tokens
-        # bfloat16 is many times slower than float32 on most CPUs.
-        dtype = torch.bfloat16 if self.device.type == "cuda" else torch.float32
+        self._dtype = dtype = _precision(self.device)
+        own_int8 = quantization == "int8" and self.device.type == "cpu"
         options: dict[str, Any] = {"dtype": dtype, "device_map": {"": self.device}}
-        if quantization != "none":
+        if quantization != "none" and not own_int8:
             extra("bitsandbytes")
             options["quantization_config"] = transformers.BitsAndBytesConfig(
                 load_in_8bit=quantization == "int8",
@@ -72,6 +80,8 @@ class LocalModel:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(**source)
             self.network = transformers.AutoModelForCausalLM.from_pretrained(**source, **options)
         self.network.requires_grad_(False)
+        if own_int8:
+            int8.quantize(self.network.get_decoder())
         self._prefixes: dict[tuple[int, ...], Any] = {}
 
     def tokens(self, text: str) -> list[int]:
@@ -92,15 +102,31 @@ class LocalModel:
         """The tokens of `text` after `opening`; alone, it may be split in another way."""
         return self.tokens(opening + text)[len(self.tokens(opening)) :]
 
-    def hidden(self, prefix: tuple[int, ...], rests: Sequence[list[int]]) -> torch.Tensor:
-        """The last layer for each of `rests`, [batch, tokens, width], aligned at the right."""
-        ids, mask = self._padded(prefix, rests)
-        return self.network.get_decoder()(
-            input_ids=ids[:, len(prefix) :],
-            attention_mask=mask,
-            position_ids=(mask.cumsum(1) - 1)[:, len(prefix) :],
-            cache=self._read(prefix, len(rests)),
-        ).last_hidden_state
+    def hidden(
+        self,
+        prefix: tuple[int, ...],
+        rests: Sequence[list[int]],
+        branches: Sequence[list[int]] | None = None,
+    ) -> torch.Tensor:
+        """The last layer for each of `rests`, [batch, tokens, width], aligned at the right.
+
+        `branches` gives each token a number. It sees those of its own number and of 0, so that
+        several answers share one reading of their prompt.
+        """
+        ids, _ = self._padded(prefix, rests)
+        numbers, real = self._padded((0,) * len(prefix), branches or [[0] * len(r) for r in rests])
+        places = torch.arange(ids.shape[1], device=self.device)
+        keys, queries = numbers[:, None], numbers[:, len(prefix) :, None]
+        sees = (places <= places[len(prefix) :, None]) & real.bool()[:, None]
+        sees &= (keys == 0) | (keys == queries)  # [batch, queries, keys]
+        bias = torch.where(sees, 0, torch.finfo(self._dtype).min).to(self._dtype)
+        with self._computing():
+            return self.network.get_decoder()(
+                input_ids=ids[:, len(prefix) :],
+                attention_mask=bias[:, None],
+                position_ids=sees.sum(-1) - 1,
+                cache=self._read(prefix, len(rests)),
+            ).last_hidden_state
 
     @torch.no_grad()
     def choose(self, prompts: Sequence[Prompt]) -> list[Reply]:
@@ -119,7 +145,7 @@ class LocalModel:
             )
             for row, state in zip(rows, last[:, -1], strict=True):
                 options = [spelled[name][len(written[row])] for name in candidates[row]]
-                best = options[int((head[options] @ state).argmax())]
+                best = options[int((head[options].float() @ state.float()).argmax())]
                 written[row].append(best)
                 candidates[row] = [
                     n for n, t in zip(candidates[row], options, strict=True) if t == best
@@ -134,15 +160,16 @@ class LocalModel:
         encoded = [self.encode(prompt, REASONING) for prompt in prompts]
         prefix, end = encoded[0].prefix, self.tokenizer.eos_token_id
         ids, mask = self._padded(prefix, [each.rest for each in encoded])
-        generated = self.network.generate(
-            input_ids=ids,
-            attention_mask=mask,
-            cache=self._read(prefix, len(prompts)),
-            max_new_tokens=self._max_tokens,
-            do_sample=False,
-            eos_token_id=end,
-            pad_token_id=end,
-        )[:, ids.shape[1] :]
+        with self._computing():
+            generated = self.network.generate(
+                input_ids=ids,
+                attention_mask=mask,
+                cache=self._read(prefix, len(prompts)),
+                max_new_tokens=self._max_tokens,
+                do_sample=False,
+                eos_token_id=end,
+                pad_token_id=end,
+            )[:, ids.shape[1] :]
         opening = self.tokens(REASONING)
         return [
             Reply(
@@ -161,6 +188,10 @@ class LocalModel:
     def forget(self) -> None:
         """Call when the weights have changed."""
         self._prefixes.clear()
+
+    def _computing(self) -> torch.autocast:
+        """An adapter's weights are float32, but its products need not be."""
+        return torch.autocast(self.device.type, torch.bfloat16, self._dtype == torch.bfloat16)
 
     def _read(self, prefix: tuple[int, ...], batch: int) -> Any:
         """The keys and values of a prefix. In training they are computed anew, with gradients."""

@@ -1,4 +1,4 @@
-"""The prompts, and the reading of answers. Each lists every VM, in order, with its own facts."""
+"""The prompts, and the reading of answers. Each lists every VM, with its own facts."""
 
 import re
 import string
@@ -10,7 +10,7 @@ import numpy as np
 
 from cloudsim_agents.dispatch.offers import Offers
 
-Style = Literal["compact", "paper"]
+Style = Literal["facts", "paper", "compact"]
 
 REASONING, CHOICE = "Reasoning:", "Choice:"
 
@@ -68,26 +68,67 @@ def states(offers: Offers) -> np.ndarray:
     return np.where(offers.on_time, on_time, np.where(offers.matches, "late", "wrong"))
 
 
-def compact(offers: Offers, first_name: int = 0) -> Prompt:
-    """Three tokens a VM. Its name comes last, so that a model has read its facts by then.
+def _letters(count: int, rng: np.random.Generator | None) -> tuple[str, ...]:
+    """Training shuffles the alphabet, so that small fleets teach every name."""
+    letters = LETTERS if rng is None else "".join(rng.permutation(list(LETTERS)))
+    return tuple(letters[vm % len(letters)] + str(vm // len(letters) or "") for vm in range(count))
 
-    Training starts the names at any letter, so that small fleets teach all of them.
+
+def _aligned(values: np.ndarray, least_decimals: int) -> list[str]:
+    """All of one width, so that digits of the same worth stand in the same place."""
+    exact = (n for n in range(least_decimals, 6) if np.allclose(values.round(n), values, 1e-9, 0))
+    texts = [f"{value:.{decimals}f}" for decimals in [next(exact, 6)] for value in values]
+    return [text.zfill(max(map(len, texts))) for text in texts]
+
+
+def job_facts(offers: Offers) -> str:
+    work_ms, deadline_ms = 1000 * offers.nominal_s[0], 1000 * offers.deadline_s[0]
+    return f"Job {job_type(offers)} work {work_ms:03.0f}ms deadline {deadline_ms:03.0f}ms"
+
+
+def vm_facts(offers: Offers) -> list[str]:
+    vms = offers.vms
+    waits = [
+        "away" if not available else f"busy{1000 * wait_s:03.0f}" if wait_s else "idle"
+        for wait_s, available in zip(vms["wait_s"], offers.available, strict=True)
+    ]
+    columns = (vms["io"], waits, _aligned(vms["speed"], 1), _aligned(vms["price"], 0))
+    return [
+        f"{'io' if io else 'cpu'} {wait} x{speed} ${price}"
+        for io, wait, speed, price in zip(*columns, strict=True)
+    ]
+
+
+def facts(offers: Offers, rng: np.random.Generator | None = None) -> Prompt:
+    """The raw facts of the paper's Figure 3, in a dozen tokens a VM. Training shuffles the VMs.
+
+    A model reads forwards: it cites the facts that follow a name, and judges those before one.
+    So each VM's name stands on both sides.
     """
-    names = tuple(
-        LETTERS[(vm + first_name) % len(LETTERS)] + str(vm // len(LETTERS) or "")
-        for vm in range(len(offers.vms))
-    )
-    facts = zip(states(offers), offers.vms["price"], names, strict=True)
+    names, rows = _letters(len(offers.vms), rng), vm_facts(offers)
+    order = range(len(names)) if rng is None else rng.permutation(len(names))
     return Prompt(
-        "Choose the cheapest VM that meets the deadline. Each VM has a state, a price and a name. "
-        f"States: free and soon are on time; late and wrong (type) are not. {_ANSWER_FORM}",
-        f"Job {job_type(offers)}, deadline {offers.deadline_s[0]:.2f} s: "
-        + " ".join(f"{state}{price:g} {name}" for state, price, name in facts),
+        "Choose the cheapest VM that ends the job by its deadline. Each has a type, a wait in ms, "
+        f"a speed and a price. The other type is slower. {_ANSWER_FORM}",
+        f"{job_facts(offers)};" + "".join(f" {names[vm]} {rows[vm]} {names[vm]};" for vm in order),
         names,
     )
 
 
-def paper(offers: Offers, first_name: int = 0) -> Prompt:
+def compact(offers: Offers, rng: np.random.Generator | None = None) -> Prompt:
+    """An ablation that says whether each VM meets the deadline, and so gives the answer away."""
+    names = _letters(len(offers.vms), rng)
+    rows = zip(states(offers), offers.vms["price"], names, strict=True)
+    return Prompt(
+        "Choose the cheapest VM that meets the deadline. Each VM has a state, a price and a name. "
+        f"States: free and soon are on time; late and wrong (type) are not. {_ANSWER_FORM}",
+        f"Job {job_type(offers)}, deadline {offers.deadline_s[0]:.2f} s: "
+        + " ".join(f"{state}{price:g} {name}" for state, price, name in rows),
+        names,
+    )
+
+
+def paper(offers: Offers, rng: np.random.Generator | None = None) -> Prompt:
     """The five sections of the paper's Figure 3, with the three fixed ones first."""
     kinds, names = {"cpu": "Compute", "io": "IO"}, tuple(map(str, range(len(offers.vms))))
     rows = (
@@ -110,4 +151,6 @@ def paper(offers: Offers, first_name: int = 0) -> Prompt:
     )
 
 
-STYLES: dict[str, Callable[[Offers, int], Prompt]] = {"compact": compact, "paper": paper}
+STYLES: dict[str, Callable[[Offers, np.random.Generator | None], Prompt]] = {
+    style.__name__: style for style in (facts, paper, compact)
+}

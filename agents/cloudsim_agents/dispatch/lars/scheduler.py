@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cloudsim_agents.dispatch.lars.claims import Judgement, judge
 from cloudsim_agents.dispatch.lars.prompts import STYLES, Prompt
 from cloudsim_agents.dispatch.lars.speaker import Reply
 from cloudsim_agents.dispatch.offers import Offers
@@ -27,6 +28,8 @@ class Decision(NamedTuple):
     vm: int
     flaw: str | None
     """Why the answer did not count, and the fallback chose."""
+    judgement: Judgement | None = None
+    """Of the explanation, where one was asked for."""
 
     @property
     def valid(self) -> bool:
@@ -53,10 +56,17 @@ def never_answered(count: int, last: Decision) -> BridgeError:
     )
 
 
+def _judged(decision: Decision) -> Decision:
+    offers, prompt, text, vm, flaw, _ = decision
+    judgement = Judgement("unchecked", []) if flaw else judge(offers, prompt, text, vm)
+    return decision._replace(judgement=judgement)
+
+
 class Scheduler:
     """The `fallback` is a rule's name, or `random`, which lends the model no skill."""
 
-    def __init__(self, answer: Answerer, style: str, fallback: str) -> None:
+    def __init__(self, answer: Answerer, style: str, fallback: str, explains: bool) -> None:
+        self.explains = explains
         self._answer, self._style = answer, STYLES[style]
         self._fallback = self._any_vm if fallback == "random" else find_rule(fallback)
         self.start(np.random.default_rng(0))
@@ -67,9 +77,12 @@ class Scheduler:
 
     def decide(self, batch: Observation, scenario: DispatchScenario) -> list[Decision]:
         offers = Offers.each(batch, scenario)
-        prompts = [self._style(offer, 0) for offer in offers]
+        prompts = [self._style(offer, None) for offer in offers]
         replies = self._answer(prompts)
         decisions = read_replies(offers, prompts, replies, self._fallback)
+        if self.explains:
+            decisions = [_judged(decision) for decision in decisions]
+            self.counts.update(each.judgement.verdict for each in decisions if each.judgement)
         self.counts.update(
             decisions=len(decisions),
             valid=sum(decision.valid for decision in decisions),
@@ -82,8 +95,13 @@ class Scheduler:
         """Since the start."""
         counts = self.counts
         tokens = {name: counts[name] for name in ("prompt_tokens", "completion_tokens")}
+        truths = {
+            f"{verdict}_explanation_rate": counts[verdict] / counts["decisions"]
+            for verdict in ("true", "false")
+        }
         return {
             "invalid_rate": (counts["decisions"] - counts["valid"]) / counts["decisions"],
+            **(truths if self.explains else {}),
             **tokens,
         }
 

@@ -17,6 +17,7 @@ from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
 class Consolidation(Agent):
     environment = "placement"
     action = "hosts"
+    reads_reward = False
     needs = ("power",)
 
     @validate_call

@@ -1,11 +1,13 @@
 """Double deep Q-learning (van Hasselt et al., 2016), with one term of Q for each VM."""
 
 import copy
+from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from cloudsim_agents.learning.replay import Replay
+from cloudsim_agents.placement.neural.inputs import Inputs
 from cloudsim_agents.placement.neural.policy import Evaluation
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
 from cloudsim_agents.placement.neural.rollouts import Explorer
@@ -26,52 +28,52 @@ class DdqnRecipe(PlacementRecipe):
         return Ddqn(self, trainee)
 
 
+class _Step(NamedTuple):
+    inputs: Inputs
+    picks: np.ndarray
+    rewards: torch.Tensor
+    after: Inputs
+
+
 class Ddqn:
     """Q is the state's value plus each VM's advantage, so each VM can take its own best host."""
 
     def __init__(self, recipe: DdqnRecipe, trainee: Trainee) -> None:
-        policy, optimizer, problem, rng = trainee
-        self._recipe, self._policy, self._optimizer = recipe, policy, optimizer
-        self._scenario, self._target = problem.message, copy.deepcopy(policy)
-        self._explorer = Explorer(recipe.exploration, policy, problem, rng)
-        # The copies of a workload are replayed together, since their rewards are relative.
-        self._copies = recipe.exploration.copies
-        self._replay = Replay(-(-recipe.replay_size // self._copies), 0, rng)
+        self._recipe, self._trainee = recipe, trainee
+        self._target = copy.deepcopy(trainee.policy)
+        self._explorer = Explorer(recipe.exploration, trainee)
+        # A step's environments are replayed together, since their rewards are relative.
+        self._replay: deque[_Step] = deque(maxlen=-(-recipe.replay_size // recipe.exploration.envs))
         self._rounds, self.close = 0, self._explorer.close
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
-        rollout = self._explorer.play()
-        states = rollout.observations["state"]
-        played = {"state": states[:-1], "hosts": rollout.hosts, "after": states[1:]}
-        played["rewards"] = rollout.rewards.numpy(force=True)
-        self._replay.add(
-            **{
-                name: each.reshape(-1, self._copies, *each.shape[2:])
-                for name, each in played.items()
-            }
-        )
-        losses = [self._update(progress) for _ in range(self._recipe.updates_per_round)]
+        recipe, rng = self._recipe, self._trainee.rng
+        choices, rewards, last = self._explorer.play()
+        afters = [*(choice.inputs for choice in choices[1:]), last]
+        for choice, reward, after in zip(choices, rewards, afters, strict=True):
+            self._replay.append(_Step(choice.inputs, choice.turns.picks, reward, after))
+        count, losses = -(-recipe.batch_size // recipe.exploration.envs), []
+        for _ in range(recipe.updates_per_round):
+            embeds, drawn = recipe.embeds(rng), rng.integers(len(self._replay), size=count)
+            parts = (self._loss(self._replay[index], embeds) / count for index in drawn)
+            losses.append(recipe.descend(self._trainee.optimizer, parts, progress))
         self._rounds += 1
-        if self._rounds % self._recipe.target_every_rounds == 0:
-            self._target.load_state_dict(self._policy.state_dict())
-        return rollout.rewards.numel(), {"loss": float(np.mean(losses))}
+        if self._rounds % recipe.target_every_rounds == 0:
+            self._target.load_state_dict(self._trainee.policy.state_dict())
+        return rewards.numel(), {"td_loss": float(np.mean(losses))}
 
-    def _update(self, progress: float) -> float:
-        recipe, policy = self._recipe, self._policy
-        groups = self._replay.sample(-(-recipe.batch_size // self._copies), 0)[1]
-        batch = {name: each.reshape(-1, *each.shape[2:]) for name, each in groups.items()}
-        after = {"state": batch["after"]}
+    def _loss(self, step: _Step, embeds: bool) -> torch.Tensor:
+        policy, scenario = self._trainee.policy, self._trainee.problem.message
         with torch.no_grad():
             # The online network chooses, and the target network says what that is worth.
-            best = policy.choose(after, self._scenario).hosts
-            later = self._q(self._target.evaluate(after, self._scenario, best))
-        wanted = policy.tensor(batch["rewards"]) + recipe.exploration.discount * later
-        loss = torch.nn.functional.smooth_l1_loss(
-            self._q(policy.evaluate(batch, self._scenario, batch["hosts"])), wanted
-        )
-        return recipe.descend(self._optimizer, [loss], progress)
+            best = policy.choose(step.after, scenario).turns.picks
+            later = self._q(self._target.follow(step.after, scenario, best).as_made())
+        with torch.set_grad_enabled(embeds):
+            taken = policy.follow(step.inputs, scenario, step.picks)
+        wanted = step.rewards + self._recipe.exploration.discount * later
+        return torch.nn.functional.smooth_l1_loss(self._q(policy.evaluate(taken, False)), wanted)
 
     def _q(self, evaluated: Evaluation) -> torch.Tensor:
-        shortfall = (evaluated.logits - evaluated.logits.amax(-1, keepdim=True)) * evaluated.chosen
-        advantage = self._recipe.value_per_logit * shortfall.sum((1, 2))
+        shortfall = evaluated.of_picks(evaluated.logits - evaluated.logits.amax(-1, keepdim=True))
+        advantage = self._recipe.value_per_logit * shortfall.sum(-1)
         return self._recipe.exploration.relative(evaluated.value + advantage)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from cloudsim_agents.placement.compiled import entry, inner
-from cloudsim_agents.placement.fit import fits
 
 # The channels of the load that a VM puts on a host.
 DEMAND, UNKNOWN_MIPS, RAM, LASTING_RAM, COUNT = range(5)
@@ -21,13 +20,10 @@ _HOST_MIPS, _HOST_RAM_MB, _HOST_VMS = 100_000, 50_000, 20
 
 
 @entry
-def describe_vms(
-    vms: np.ndarray, hosts: np.ndarray, valid: np.ndarray, interval_s: float
-) -> tuple[np.ndarray, ...]:
-    """The `Inputs`' home, reachable, vm_load, host_load and vm_features; the new VMs' load."""
+def describe_vms(vms: np.ndarray, hosts: np.ndarray, interval_s: float) -> tuple[np.ndarray, ...]:
+    """The `Inputs`' home, vm_load, host_load and vm_features; the new VMs' load."""
     (envs, count), candidates = vms.shape, hosts.shape[1]
     home = np.zeros((envs, count, candidates), np.bool_)
-    reachable = np.zeros((envs, count, candidates), np.bool_)
     vm_load = np.zeros((envs, count, CHANNELS), np.float32)
     features = np.zeros((envs, count, VM_FEATURES), np.float32)
     host_load = np.zeros((envs, candidates, CHANNELS), np.float32)
@@ -40,12 +36,7 @@ def describe_vms(
             own = (vm.demand_mips, unknown_mips, vm.ram_mb, lasting * vm.ram_mb, vm.live)
             _add(vm_load[env, index], own)
             for place in range(candidates):
-                host = hosts[env, place]
-                movable = vm.live > vm.migrating
-                reachable[env, index, place] = (
-                    movable & valid[env, place] & fits(vm.cores, vm.ram_mb, host.cores, host.ram_mb)
-                )
-                if vm.host == host.number:
+                if vm.host == hosts[env, place].number:
                     home[env, index, place] = True
                     _add(host_load[env, place], own)
         used = 0
@@ -68,7 +59,7 @@ def describe_vms(
                 new[env, 0, RAM] / max(used, 1) / VM_RAM_MB * 5,
             )
             _add(features[env, index], described)
-    return home, reachable, vm_load, host_load, features, new
+    return home, vm_load, host_load, features, new
 
 
 @entry

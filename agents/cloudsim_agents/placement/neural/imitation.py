@@ -1,16 +1,16 @@
 """DAgger (Ross et al., 2011): the planner labels the states that the policy meets."""
 
+from collections import deque
 from typing import Any
 
 import numpy as np
 import torch
 
 from cloudsim_agents.learning.descent import descend
-from cloudsim_agents.learning.episodes import Episodes
-from cloudsim_agents.learning.replay import Replay
-from cloudsim_agents.placement.neural.trainee import Trainee
+from cloudsim_agents.placement.neural.inputs import Inputs
+from cloudsim_agents.placement.neural.trainee import Playground, Trainee
 from cloudsim_agents.placement.planner.agent import Planner
-from cloudsim_bridge import Context, checked, settings
+from cloudsim_bridge import checked, settings
 from cloudsim_bridge.bounds import Count, Positive, Share
 
 
@@ -28,40 +28,34 @@ class Imitating:
 
 class Imitation:
     def __init__(self, options: Imitating, trainee: Trainee) -> None:
-        policy, optimizer, problem, rng = trainee
-        self._options, self._policy, self._optimizer, self._rng = options, policy, optimizer, rng
-        self._teachers = [
-            checked(Planner, options.teacher, "train.imitation.teacher")
-            for _ in range(options.envs)
-        ]
-        observe = (*policy.observes, *Planner.observes)
-        self._episodes = Episodes(problem, observe, options.envs, rng, action="hosts")
-        self._replay = Replay(options.replay_size, 0, rng)
-        simulator = self._episodes.simulator
-        for teacher in self._teachers:  # once, so that their forecasts go on improving
-            teacher.start(Context(problem.message, simulator.observations, simulator.action, rng))
+        self._options, self._trainee = options, trainee
+        self._teacher = checked(Planner, options.teacher, "train.imitation.teacher")
+        self._playground = Playground(trainee, options.envs)
+        steps = -(-options.replay_size // options.envs)
+        self._replay: deque[tuple[Inputs, np.ndarray]] = deque(maxlen=steps)
+        self.close = self._playground.close
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
-        options, policy, scenario = self._options, self._policy, self._episodes.scenario
-        observation = self._episodes.observation
-        labels = np.array(
-            [
-                teacher.act({name: observation[name][env] for name in teacher.observes})
-                for env, teacher in enumerate(self._teachers)
-            ]
-        )
-        self._replay.add(labels=labels, **{name: observation[name] for name in policy.observes})
+        options, playground = self._options, self._playground
+        policy, optimizer, _, rng, _ = self._trainee
+        inputs, scenario = playground.inputs, playground.scenario
+        seen = (playground.episodes.observation, playground.perception.forecast)
+        labels = self._teacher.label(*seen, scenario, playground.weights, rng)
+        self._replay.append((inputs, inputs.candidates_of(labels)))
         # The teacher plays at first, and the policy more and more.
-        played = self._rng.random((options.envs, 1)) < 2 * progress
-        self._episodes.step(np.where(played, policy.choose(observation, scenario).hosts, labels))
+        played = rng.random((options.envs, 1)) < 2 * progress
+        playground.step(np.where(played, policy.choose(inputs, scenario).hosts, labels))
+        count = -(-options.batch_size // options.envs)
+        rate = options.learning_rate * min(1, 2.04 - 2 * progress)
         for _ in range(options.updates_per_step):
-            batch = self._replay.sample(options.batch_size, 0)[1]
-            evaluated = policy.evaluate(batch, scenario, batch["labels"])
-            weights = torch.where(evaluated.migrates, options.move_weight, 1.0)
-            loss = -(weights * evaluated.log_probabilities()).sum(-1).mean()
-            rate = options.learning_rate * min(1, 2.04 - 2 * progress)
-            descend(self._optimizer, [loss], rate, rate * options.embedding_rate_share, clip=10)
-        return options.envs, {"imitation_loss": loss.item()}
+            drawn = rng.integers(len(self._replay), size=count)
+            losses = (self._loss(*self._replay[index]) / count for index in drawn)
+            loss = descend(optimizer, losses, rate, rate * options.embedding_rate_share, clip=10)
+        return options.envs, {"imitation_loss": loss}
 
-    def close(self) -> None:
-        self._episodes.simulator.close()
+    def _loss(self, inputs: Inputs, labels: np.ndarray) -> torch.Tensor:
+        policy = self._trainee.policy
+        evaluated = policy.evaluate(policy.follow(inputs, self._playground.scenario, labels), False)
+        migrates = inputs.home.any(-1) & (inputs.home.argmax(-1) != labels)
+        weights = torch.where(policy.tensor(migrates), self._options.move_weight, 1.0)
+        return -(weights * evaluated.log_probabilities()).sum(-1).mean()

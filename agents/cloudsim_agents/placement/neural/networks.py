@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad, scaled_dot_product_attention
 
-from cloudsim_agents.placement.neural.actor import Actor
-from cloudsim_agents.placement.neural.inputs import SPATIAL_COLUMNS, TEMPORAL_COLUMNS
 from cloudsim_agents.placement.neural.policy import MatrixPolicy
+
+SPATIAL_COLUMNS, TEMPORAL_COLUMNS = 26, 116
 
 _FILTERS = 24
 _SERIES = 4
@@ -30,9 +30,9 @@ class AcrossVms(nn.Module):
         self.taps = nn.Linear(inputs, 3 * outputs)
 
     def forward(self, rows: Tensor) -> Tensor:
-        taps = self.taps(pad(rows, (0, 0, 1, 1)))
-        before, own, after = taps.chunk(3, -1)
-        return (before[:, :-2] + own[:, 1:-1]).add_(after[:, 2:]).relu_()
+        """[..., vms, inputs] to [..., vms, outputs], before the activation."""
+        before, own, after = self.taps(pad(rows, (0, 0, 1, 1))).chunk(3, -1)
+        return (before[..., :-2, :] + own[..., 1:-1, :]).add_(after[..., 2:, :])
 
 
 class Attention(nn.Module):
@@ -62,6 +62,8 @@ class Attention(nn.Module):
 class A2Drl(MatrixPolicy):
     """CNN-LSTM, projection, and self-attention with a residual and LayerNorm (section 3-6)."""
 
+    cnn: nn.Module
+
     def __init__(
         self,
         hosts: int,
@@ -74,6 +76,8 @@ class A2Drl(MatrixPolicy):
         attention: bool,
         residual: bool,
         in_turn: bool,
+        chained: bool = False,
+        **head: bool,
     ) -> None:
         super().__init__(
             hosts=hosts,
@@ -86,30 +90,48 @@ class A2Drl(MatrixPolicy):
             attention=attention,
             residual=residual,
             in_turn=in_turn,
+            chained=chained,
+            **head,
         )
         spatial = hosts + SPATIAL_COLUMNS
-        if cnn_lstm:
+        encoded = spatial + TEMPORAL_COLUMNS
+        if cnn_lstm and chained:
+            self.cnn = AcrossVms(spatial, memory)
+            self.step_cnn = AcrossVms(_SERIES * intervals_a_step, memory)
+            self.sequence, encoded = nn.LSTM(memory, memory), memory
+        elif cnn_lstm:
             self.cnn = nn.Sequential(AcrossVms(spatial, _FILTERS), nn.Linear(_FILTERS, spatial))
             self.lstm = nn.LSTMCell(_SERIES * intervals_a_step, memory)
             self.recalled = nn.Linear(memory, TEMPORAL_COLUMNS)
-        self.projection = nn.Linear(spatial + TEMPORAL_COLUMNS, width)
+        self.projection = nn.Linear(encoded, width)
         if attention:
             self.attention, self.norm = Attention(width, heads), nn.LayerNorm(width)
-        self.actor = Actor(width, actor_width)
+        self.actor = self.head(width)
 
     def encode(self, rows: Tensor, live: np.ndarray) -> Tensor:
         if self.architecture["cnn_lstm"]:
-            lstm, carried = self.lstm, None
-            for step in _steps(rows, self.architecture["intervals_a_step"]):
-                carried = lstm(step, carried)  # equation 6
-            remembered = cast(tuple, carried)[0].view(*live.shape, -1)
-            found = [self.cnn(rows[..., :-TEMPORAL_COLUMNS]), self.recalled(remembered)]
-            rows = rows + torch.cat(found, -1)
+            rows = self._chained(rows) if self.architecture["chained"] else self._side_by_side(rows)
         embedded = self.projection(rows).relu()  # equation 13
         if not self.architecture["attention"]:
             return embedded
         attended = self.attention(embedded, embedded, live)
         return self.norm(embedded + attended if self.architecture["residual"] else attended)  # 17
+
+    def _chained(self, rows: Tensor) -> Tensor:
+        """The state at a step is the spatial columns and that step's part of the history."""
+        steps = _steps(rows, self.architecture["intervals_a_step"]).unflatten(1, rows.shape[:2])
+        convolved = (self.step_cnn(steps) + self.cnn(rows[..., :-TEMPORAL_COLUMNS])).relu_()  # 5
+        return self.sequence(convolved.flatten(1, 2))[0][-1].unflatten(0, rows.shape[:2])  # 6
+
+    def _side_by_side(self, rows: Tensor) -> Tensor:
+        """The ablation: the CNN and the LSTM each correct their own columns of the state."""
+        convolution, widening = cast(nn.Sequential, self.cnn)
+        spatial = widening(convolution(rows[..., :-TEMPORAL_COLUMNS]).relu_())
+        carried = None
+        for step in _steps(rows, self.architecture["intervals_a_step"]):
+            carried = self.lstm(step, carried)
+        temporal = self.recalled(cast(tuple, carried)[0]).unflatten(0, rows.shape[:2])
+        return rows + torch.cat([spatial, temporal], -1)
 
 
 class R2n2(MatrixPolicy):
@@ -123,6 +145,7 @@ class R2n2(MatrixPolicy):
         memory: int,
         intervals_a_step: int,
         layers: int,
+        **head: bool,
     ) -> None:
         super().__init__(
             hosts=hosts,
@@ -131,15 +154,16 @@ class R2n2(MatrixPolicy):
             memory=memory,
             intervals_a_step=intervals_a_step,
             layers=layers,
+            **head,
         )
         self.cnn = AcrossVms(hosts + SPATIAL_COLUMNS, width)
         self.context = nn.Linear(width, memory)
         self.step = nn.Linear(_SERIES * intervals_a_step, memory)
         self.layers = nn.ModuleList(nn.GRU(memory, memory) for _ in range(layers))
-        self.actor = Actor(width + memory, actor_width)
+        self.actor = self.head(width + memory)
 
     def encode(self, rows: Tensor, live: np.ndarray) -> Tensor:
-        spatial = self.cnn(rows[..., :-TEMPORAL_COLUMNS])
+        spatial = self.cnn(rows[..., :-TEMPORAL_COLUMNS]).relu_()
         steps = _steps(rows, self.architecture["intervals_a_step"])
         sequence = self.step(steps) + self.context(spatial).flatten(0, 1)
         for layer in self.layers:
@@ -150,13 +174,13 @@ class R2n2(MatrixPolicy):
 class Dense(MatrixPolicy):
     """Fully connected ELU layers, shared between the VMs, with one over the mean of them all."""
 
-    def __init__(self, hosts: int, width: int, actor_width: int) -> None:
-        super().__init__(hosts=hosts, width=width, actor_width=actor_width)
+    def __init__(self, hosts: int, width: int, actor_width: int, **head: bool) -> None:
+        super().__init__(hosts=hosts, width=width, actor_width=actor_width, **head)
         self.first = nn.Sequential(
             nn.Linear(hosts + SPATIAL_COLUMNS + TEMPORAL_COLUMNS, width), nn.ELU()
         )
         self.own, self.whole = nn.Linear(width, width), nn.Linear(width, width)
-        self.actor = Actor(width, actor_width)
+        self.actor = self.head(width)
 
     def encode(self, rows: Tensor, live: np.ndarray) -> Tensor:
         vms = self.first(rows)

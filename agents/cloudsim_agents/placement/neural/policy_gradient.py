@@ -7,14 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import torch
 
-from cloudsim_agents.placement.neural.policy import Evaluation, PlacementPolicy
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
-from cloudsim_agents.placement.neural.rollouts import Explorer, estimate_advantages
+from cloudsim_agents.placement.neural.rollouts import (
+    Explorer,
+    Rollout,
+    estimate_advantages,
+    explained_variance,
+)
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_bridge import settings
 from cloudsim_bridge.bounds import Count, NonNegative, Positive, Share
-
-_EVERY_ENV = slice(None)
 
 
 @settings
@@ -32,50 +34,46 @@ class Ppo:
     """Actor-critic with a clipped ratio for each VM (Schulman et al., 2017)."""
 
     def __init__(self, recipe: PpoRecipe, trainee: Trainee) -> None:
-        self._policy, self._optimizer, problem, self._rng = trainee
-        self._explorer = Explorer(recipe.exploration, self._policy, problem, self._rng)
-        self._recipe, self.close = recipe, self._explorer.close
+        self._recipe, self._trainee = recipe, trainee
+        self._explorer = Explorer(recipe.exploration, trainee)
+        self.close = self._explorer.close
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
         recipe, explorer, options = self._recipe, self._explorer, self._explorer.options
         rollout = explorer.play()
         steps, envs = rollout.rewards.shape
-        before = self._policy.tensor(
-            np.stack([each.log_probabilities(options.temperature) for each in rollout.choices])
-        )
-        with torch.no_grad():
-            played = [self._policy.actor.value(each.encoding) for each in rollout.choices]
-            last = explorer.evaluate(rollout, steps, _EVERY_ENV).value
-        values = torch.cat([options.relative(torch.stack(played)), last[None]])
+        values = explorer.values(rollout)
         advantages = estimate_advantages(
             rollout.rewards, values, options.discount, recipe.gae_lambda
         )
-        returns, advantages = (
-            advantages + values[:-1],
-            advantages / (advantages.std(correction=0) + 1e-6),
-        )
-        groups = np.arange(steps * envs).reshape(-1, options.copies)
-        batches = min(len(groups), -(-steps * envs // recipe.batch_size))
+        returns = advantages + values[:-1]
+        advantages = advantages / (advantages.std(correction=0) + 1e-6)
+        diagnostics: list[torch.Tensor] = []
+
+        def loss(step: int, embeds: bool) -> torch.Tensor:
+            choice, advantage = rollout.choices[step], advantages[step, :, None]
+            evaluated = explorer.evaluate(choice, embeds)
+            log_ratios = evaluated.log_probabilities(options.temperature)
+            log_ratios = log_ratios - choice.as_made().log_probabilities(options.temperature)
+            ratios = log_ratios.exp()
+            clipped = ratios.clamp(1 - recipe.ratio_clip, 1 + recipe.ratio_clip)
+            policy_loss = -torch.minimum(ratios * advantage, clipped * advantage).sum(-1).mean()
+            value_loss = (evaluated.value - returns[step]).square().mean()
+            approx_kl = (ratios - 1 - log_ratios).sum(-1).mean()
+            clipfrac = (ratios != clipped).sum() / (evaluated.picks >= 0).sum().clamp(min=1)
+            diagnostics.append(torch.stack([policy_loss, value_loss, approx_kl, clipfrac]).detach())
+            return policy_loss + value_loss
+
+        batches = min(steps, -(-steps * envs // recipe.batch_size))
         for _ in range(recipe.epochs):
-            for rows in np.array_split(self._rng.permutation(groups), batches):
-                where = np.divmod(rows.ravel(), envs)
-                evaluated = explorer.evaluate(rollout, *where)
-                now = evaluated.log_probabilities(options.temperature)
-                ratios, advantage = (
-                    (now - before[where][:, : now.shape[1]]).exp(),
-                    advantages[where][:, None],
-                )
-                clipped = ratios.clamp(1 - recipe.ratio_clip, 1 + recipe.ratio_clip)
-                critic_loss = (evaluated.value - returns[where]).square().mean()
-                loss = (
-                    critic_loss
-                    - torch.minimum(ratios * advantage, clipped * advantage).sum(-1).mean()
-                )
-                recipe.descend(self._optimizer, [loss], progress)
-        return steps * envs, {
-            "critic_loss": critic_loss.item(),
-            "entropy": _entropy(evaluated, explorer),
-        }
+            for batch in np.array_split(self._trainee.rng.permutation(steps), batches):
+                embeds = recipe.embeds(self._trainee.rng)
+                losses = (loss(step, embeds) / len(batch) for step in batch)
+                recipe.descend(self._trainee.optimizer, losses, progress)
+        names = ("policy_loss", "value_loss", "approx_kl", "clipfrac")
+        figures = dict(zip(names, torch.stack(diagnostics).mean(0).tolist(), strict=True))
+        figures["explained_variance"] = explained_variance(values[:-1], returns)
+        return steps * envs, figures | _entropy(rollout, explorer)
 
 
 @settings
@@ -88,12 +86,12 @@ class Reinforce:
     """Sampled returns, no critic, and one update a rollout (Williams, 1992)."""
 
     def __init__(self, recipe: ReinforceRecipe, trainee: Trainee) -> None:
-        self._policy, self._optimizer, problem, rng = trainee
-        self._explorer = Explorer(recipe.exploration, self._policy, problem, rng)
-        self._recipe, self.close = recipe, self._explorer.close
+        self._recipe, self._trainee = recipe, trainee
+        self._explorer = Explorer(recipe.exploration, trainee)
+        self.close = self._explorer.close
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
-        explorer, options = self._explorer, self._explorer.options
+        recipe, explorer, options = self._recipe, self._explorer, self._explorer.options
         rollout = explorer.play()
         rewards = rollout.rewards
         returns = estimate_advantages(
@@ -101,16 +99,17 @@ class Reinforce:
         )
         returns /= returns.std(correction=0) + 1e-6
         likelihoods = (
-            explorer.evaluate(rollout, step, _EVERY_ENV)
+            explorer.evaluate(choice, recipe.embeds(self._trainee.rng))
             .log_probabilities(options.temperature)
             .sum(-1)
-            for step in range(len(returns))
+            for choice in rollout.choices
         )
         losses = (
             -(logs * advantage).mean() / len(returns)
             for logs, advantage in zip(likelihoods, returns, strict=True)
         )
-        return returns.numel(), {"loss": self._recipe.descend(self._optimizer, losses, progress)}
+        policy_loss = recipe.descend(self._trainee.optimizer, losses, progress)
+        return returns.numel(), {"policy_loss": policy_loss, **_entropy(rollout, explorer)}
 
 
 @settings
@@ -128,52 +127,55 @@ class A3c:
     waiting for one another (Mnih et al., 2016). They meet only at the end of a round."""
 
     def __init__(self, recipe: A3cRecipe, trainee: Trainee) -> None:
-        policy, optimizer, problem, rng = trainee
-        self._recipe, self._shared, self._optimizer = recipe, policy, optimizer
-        self._copies = [copy.deepcopy(policy) for _ in range(recipe.workers)]
-        self._explorers = [
-            Explorer(recipe.exploration, own, problem, child)
-            for own, child in zip(self._copies, rng.spawn(recipe.workers), strict=True)
+        self._recipe, self._shared, self._optimizer = recipe, trainee.policy, trainee.optimizer
+        self._workers = [
+            trainee._replace(policy=copy.deepcopy(trainee.policy), rng=child)
+            for child in trainee.rng.spawn(recipe.workers)
         ]
+        self._explorers = [Explorer(recipe.exploration, worker) for worker in self._workers]
         self._lock = threading.Lock()
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
-        def work(own: PlacementPolicy, explorer: Explorer) -> int:
-            return sum(
-                self._contribute(own, explorer, progress)
-                for _ in range(self._recipe.rollouts_per_round)
-            )
+        def work(worker: Trainee, explorer: Explorer) -> list[tuple[int, dict[str, float]]]:
+            rollouts = range(self._recipe.rollouts_per_round)
+            return [self._contribute(worker, explorer, progress) for _ in rollouts]
 
         with ThreadPoolExecutor(self._recipe.workers) as pool:
-            return sum(pool.map(work, self._copies, self._explorers)), {}
+            done = [each for own in pool.map(work, self._workers, self._explorers) for each in own]
+        means = {name: float(np.mean([each[name] for _, each in done])) for name in done[0][1]}
+        return sum(samples for samples, _ in done), means
 
     def close(self) -> None:
         for explorer in self._explorers:
             explorer.close()
 
-    def _contribute(self, own: PlacementPolicy, explorer: Explorer, progress: float) -> int:
-        options = explorer.options
+    def _contribute(
+        self, worker: Trainee, explorer: Explorer, progress: float
+    ) -> tuple[int, dict[str, float]]:
+        recipe, options, own = self._recipe, explorer.options, worker.policy
         with self._lock:
             own.load_state_dict(self._shared.state_dict())
         rollout = explorer.play()
-        steps = len(rollout.rewards)
-        evaluated = [explorer.evaluate(rollout, step, _EVERY_ENV) for step in range(steps + 1)]
-        values = torch.stack([each.value for each in evaluated])
-        advantages = estimate_advantages(rollout.rewards, values.detach(), options.discount, 1)
-        logs = torch.stack(
-            [each.log_probabilities(options.temperature).sum(-1) for each in evaluated[:-1]]
-        )
-        entropy = torch.stack([each.entropy(options.temperature) for each in evaluated[:-1]])
-        critic_loss = (values[:-1] - values[:-1].detach() - advantages).square()
-        loss = (critic_loss - logs * advantages - self._recipe.entropy_bonus * entropy).mean()
-        gradients = torch.autograd.grad(loss, list(own.parameters()))
+        values = explorer.values(rollout)
+        advantages = estimate_advantages(rollout.rewards, values, options.discount, 1)
+        returns = advantages + values[:-1]
+        own.zero_grad()
+        for choice, advantage, wanted in zip(rollout.choices, advantages, returns, strict=True):
+            evaluated = explorer.evaluate(choice, recipe.embeds(worker.rng))
+            logs = evaluated.log_probabilities(options.temperature).sum(-1)
+            bonus = recipe.entropy_bonus * evaluated.entropy(options.temperature)
+            loss = (evaluated.value - wanted).square() - logs * advantage - bonus
+            (loss.mean() / len(returns)).backward()
         with self._lock:
             # A loss whose gradient for the shared weights is the worker's.
-            pairs = zip(self._shared.parameters(), gradients, strict=True)
-            carrier = torch.stack([(weight * gradient).sum() for weight, gradient in pairs]).sum()
-            self._recipe.descend(self._optimizer, [carrier], progress)
-        return advantages.numel()
+            pairs = zip(self._shared.parameters(), own.parameters(), strict=True)
+            terms = [(shared * mine.grad).sum() for shared, mine in pairs if mine.grad is not None]
+            recipe.descend(self._optimizer, [torch.stack(terms).sum()], progress)
+        figures = {"value_loss": advantages.square().mean().item(), **_entropy(rollout, explorer)}
+        figures["explained_variance"] = explained_variance(values[:-1], returns)
+        return advantages.numel(), figures
 
 
-def _entropy(evaluated: Evaluation, explorer: Explorer) -> float:
-    return evaluated.entropy(explorer.options.temperature).mean().item()
+def _entropy(rollout: Rollout, explorer: Explorer) -> dict[str, float]:
+    entropy = rollout.choices[-1].as_made().entropy(explorer.options.temperature)
+    return {"entropy": entropy.mean().item()}

@@ -11,7 +11,8 @@ from cloudsim_agents.learning.training import Recipe
 from cloudsim_agents.placement.neural.imitation import Imitating, Imitation
 from cloudsim_agents.placement.neural.policy import PlacementPolicy
 from cloudsim_agents.placement.neural.rollouts import Exploring
-from cloudsim_agents.placement.neural.trainee import Trainee
+from cloudsim_agents.placement.neural.trainee import Trainee, WeightRanges
+from cloudsim_agents.placement.weights import weights_of
 from cloudsim_bridge import BridgeError, Problem, settings
 from cloudsim_bridge.bounds import Positive, Share
 
@@ -25,7 +26,13 @@ class PlacementRecipe(Recipe):
     exploration: Exploring
     learning_rate: Positive
     embedding_rate_share: Share
+    embedding_update_share: Share = 1
     anneal: bool
+    weights: WeightRanges | None = None
+
+    def embeds(self, rng: np.random.Generator) -> bool:
+        """Whether an update is to reach the layers before the actor, which cost the most."""
+        return rng.random() < self.embedding_update_share
 
     def reinforcement(self, trainee: Trainee) -> Any:
         raise BridgeError("this recipe only imitates; set train.warm_start_share=1")
@@ -37,6 +44,11 @@ class PlacementRecipe(Recipe):
 
     def milestone(self, progress: float) -> str | None:
         return "warm_start" if progress <= self.warm_start_share + 1e-9 else None
+
+    def _checks(self) -> list[float]:
+        """Also at the end of the warm start, to show what the second phase adds."""
+        own = [self.warm_start_share] if 0 < self.warm_start_share < 1 / self.validations else []
+        return own + super()._checks()
 
     def descend(
         self, optimizer: torch.optim.Optimizer, losses: Iterable[torch.Tensor], progress: float
@@ -57,7 +69,9 @@ class _TwoPhases:
         actor = list(policy.actor.parameters())
         embedding = [w for name, w in policy.named_parameters() if not name.startswith("actor.")]
         self.optimizer = torch.optim.Adam([{"params": actor}, {"params": embedding}], fused=True)
-        self._recipe, self._trainee = recipe, Trainee(policy, self.optimizer, problem, rng)
+        policy.trained_weights.copy_(torch.from_numpy(weights_of(problem.message)))
+        self._recipe = recipe
+        self._trainee = Trainee(policy, self.optimizer, problem, rng, recipe.weights)
         self._phase: Any = None
 
     def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:

@@ -6,9 +6,10 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from cloudsim_agents.learning.episodes import Episodes
-from cloudsim_agents.placement.neural.policy import Choice, Evaluation, PlacementPolicy
-from cloudsim_bridge import Problem, settings
+from cloudsim_agents.placement.neural.inputs import Inputs
+from cloudsim_agents.placement.neural.policy import Choice, Evaluation
+from cloudsim_agents.placement.neural.trainee import Playground, Trainee
+from cloudsim_bridge import settings
 from cloudsim_bridge.bounds import Count, Positive
 
 _REWARD_SCALE = 10
@@ -39,54 +40,47 @@ class Exploring:
 
 
 class Rollout(NamedTuple):
-    observations: dict[str, np.ndarray]  # each [steps + 1, envs, ...]
-    hosts: np.ndarray  # [steps, envs, slots]
-    rewards: torch.Tensor  # [steps, envs]
     choices: list[Choice]
+    rewards: torch.Tensor  # [steps, envs]
+    last: Inputs
+    """What followed the last step. An episode ends only by its time limit, so this has a value."""
 
 
 class Explorer:
     """Plays each workload in several copies. Its rewards and values are `relative` ones."""
 
-    def __init__(
-        self,
-        options: Exploring,
-        policy: PlacementPolicy,
-        problem: Problem,
-        rng: np.random.Generator,
-    ) -> None:
-        self.options, self._policy = options, policy
-        self._episodes = Episodes(
-            problem, policy.observes, options.envs, rng, options.copies, "hosts"
-        )
+    def __init__(self, options: Exploring, trainee: Trainee) -> None:
+        self.options, self._policy = options, trainee.policy
+        self._playground = Playground(trainee, options.envs, options.copies)
+        self.close = self._playground.close
 
     def play(self) -> Rollout:
         """Stops early at the end of the episodes, so that a rollout never spans two."""
-        policy, episodes = self._policy, self._episodes
-        seen, choices, hosts, rewards = [episodes.observation], [], [], []
+        policy, playground, choices, rewards = self._policy, self._playground, [], []
         for _ in range(self.options.steps):
-            choices.append(policy.choose(seen[-1], episodes.scenario, self.options.temperature))
-            hosts.append(choices[-1].hosts)
-            reward, after, ended = episodes.step(hosts[-1])
-            seen.append(after)
+            choices.append(
+                policy.choose(playground.inputs, playground.scenario, self.options.temperature)
+            )
+            reward, last, ended = playground.step(choices[-1].hosts)
             rewards.append(reward)
             if ended:
                 break
-        observations = {name: np.stack([each[name] for each in seen]) for name in policy.observes}
         earned = policy.tensor(_REWARD_SCALE * np.array(rewards, np.float32))
-        return Rollout(observations, np.stack(hosts), self.options.relative(earned), choices)
+        return Rollout(choices, self.options.relative(earned), last)
 
-    def evaluate(
-        self, rollout: Rollout, steps: np.ndarray | int, envs: np.ndarray | slice
-    ) -> Evaluation:
-        """Of whole groups of copies. After the last step, only the value means anything."""
-        observation = {name: values[steps, envs] for name, values in rollout.observations.items()}
-        hosts = rollout.hosts[np.minimum(steps, len(rollout.hosts) - 1), envs]
-        evaluated = self._policy.evaluate(observation, self._episodes.scenario, hosts)
+    @torch.no_grad()
+    def values(self, rollout: Rollout) -> torch.Tensor:
+        """[steps + 1, envs], as the critic had them in play."""
+        last = self._policy.actor.encode(rollout.last, self._policy.embed(rollout.last)).value
+        return self.options.relative(torch.stack([*(each.value for each in rollout.choices), last]))
+
+    def evaluate(self, choice: Choice, embeds: bool) -> Evaluation:
+        evaluated = self._policy.evaluate(choice, embeds)
         return evaluated._replace(value=self.options.relative(evaluated.value))
 
-    def close(self) -> None:
-        self._episodes.simulator.close()
+
+def explained_variance(values: torch.Tensor, returns: torch.Tensor) -> float:
+    return 1 - ((returns - values).var(correction=0) / (returns.var(correction=0) + 1e-12)).item()
 
 
 def estimate_advantages(

@@ -7,174 +7,135 @@ change what a VM sees.
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from cloudsim_agents.placement.compiled import entry, inner
 from cloudsim_agents.placement.fit import fits
-from cloudsim_agents.placement.neural.features import CHANNELS, COUNT, DEMAND, RAM
 from cloudsim_agents.placement.neural.inputs import Inputs
+from cloudsim_agents.placement.neural.pairs import (
+    FEATURES,
+    Network,
+    Scene,
+    describe,
+    move,
+    scene_of,
+    score,
+)
 
 MASKED = -1e9
-PAIR_FEATURES = 2 * CHANNELS + 2
+FREE = -2
+"""In place of a candidate, for a VM that is to choose by itself."""
 
 
 class Rules(NamedTuple):
     cpu_ceiling: float
     in_turn: bool
+    within_logits: float
+    """A pair that scores further below a VM's best is too unlikely to add to a gradient."""
 
 
-class Network(NamedTuple):
-    """The actor's last layers, and what they start from."""
-
-    vms: np.ndarray  # [envs, vms, width]
-    targets: np.ndarray  # [envs, candidates, width]
-    pair_weights: np.ndarray
-    hidden_weights: np.ndarray
-    hidden_bias: np.ndarray
-    score_weights: np.ndarray
+class Turns(NamedTuple):
+    logits: np.ndarray  # [envs, vms, candidates], or MASKED
+    picks: np.ndarray  # [envs, vms], a candidate; -1 for a VM with no choice
+    pairs: np.ndarray  # places in `logits`: the picks and their rivals, where there are rivals
+    features: np.ndarray  # [pairs, FEATURES]
 
 
-class _Loads(NamedTuple):
-    """The part of the `Inputs` that decides which hosts a VM may take."""
-
-    home: np.ndarray
-    reachable: np.ndarray
-    vm_load: np.ndarray
-    host_load: np.ndarray
-    capacity: np.ndarray
-
-    @classmethod
-    def of(cls, inputs: Inputs) -> "_Loads":
-        return cls(inputs.home, inputs.reachable, inputs.vm_load, inputs.host_load, inputs.capacity)
-
-
-def choose(
-    inputs: Inputs, rules: Rules, network: Network, noise: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The logits plus the noise, [envs, vms, candidates], and each VM's best candidate, or -1."""
-    scores, picks = noise.copy(), np.full(inputs.live.shape, -1)
-    _choose(scores, picks, _Loads.of(inputs), np.float32(rules.cpu_ceiling), rules.in_turn, network)
-    return scores, picks
-
-
-def replay(inputs: Inputs, rules: Rules, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which pairs of a VM and a host these one-hot choices allowed, and those pairs' features."""
-    allowed, picks = np.zeros(chosen.shape, bool), np.where(chosen.any(-1), chosen.argmax(-1), -1)
-    pairs = np.empty((chosen.size, PAIR_FEATURES), np.float32)
-    count = _replay(
-        allowed, picks, _Loads.of(inputs), np.float32(rules.cpu_ceiling), rules.in_turn, pairs
-    )
-    return allowed, pairs[:count]
-
-
-@entry
-def _choose(
-    scores: np.ndarray,
-    picks: np.ndarray,
-    loads: _Loads,
-    ceiling: float,
-    in_turn: bool,
+def take_turns(
+    inputs: Inputs,
+    rules: Rules,
     network: Network,
-) -> None:
-    envs, count, candidates = scores.shape
-    pair, first = np.empty(PAIR_FEATURES, np.float32), np.empty(network.vms.shape[-1], np.float32)
-    for env in range(envs):
-        held, booked = loads.host_load[env].copy(), loads.host_load[env].copy()
-        seen, sizes = held if in_turn else loads.host_load[env], loads.capacity[env]
-        for vm in range(count):
-            own, home, best = loads.vm_load[env, vm], loads.home[env, vm], -1
-            for host in range(candidates):
-                reachable = loads.reachable[env, vm, host]
-                if not (
-                    home[host] or (reachable and _has_room(own, held, booked, sizes, host, ceiling))
-                ):
-                    scores[env, vm, host] = MASKED
-                    continue
-                _describe(pair, own, seen[host], sizes[host], home[host])
-                for unit in range(len(first)):
-                    first[unit] = network.vms[env, vm, unit] + network.targets[env, host, unit]
-                scores[env, vm, host] += _score(pair, first, network)
-                if best < 0 or scores[env, vm, host] > scores[env, vm, best]:
-                    best = host
-            picks[env, vm] = best
-            _move(own, home, held, booked, best)
+    logits: np.ndarray,
+    noise: np.ndarray,
+    picks: np.ndarray,
+) -> Turns:
+    """Adds the network's scores to `logits`. A FREE pick becomes the best of those plus `noise`."""
+    room = np.empty(logits.size, np.int64), np.empty((logits.size, FEATURES), np.float32)
+    turns = Turns(logits, picks, *room)
+    count = _take_turns(inputs, rules, network, noise, turns)
+    return Turns(logits, picks, turns.pairs[:count].copy(), turns.features[:count].copy())
 
 
 @entry
-def _replay(
-    allowed: np.ndarray,
-    picks: np.ndarray,
-    loads: _Loads,
-    ceiling: float,
-    in_turn: bool,
-    pairs: np.ndarray,
+def _take_turns(
+    inputs: Inputs, rules: Rules, network: Network, noise: np.ndarray, turns: Turns
 ) -> int:
-    """Returns the number of pairs."""
-    (envs, count, candidates), listed = allowed.shape, 0
+    """Returns the number of pairs listed."""
+    (envs, count, candidates), listed = turns.logits.shape, 0
+    features = np.zeros((candidates, FEATURES), np.float32)
+    allowed, units = np.empty(candidates, np.bool_), np.empty(network.vms.shape[-1], np.float32)
     for env in range(envs):
-        held, booked = loads.host_load[env].copy(), loads.host_load[env].copy()
-        seen, sizes = held if in_turn else loads.host_load[env], loads.capacity[env]
+        scene, vms = scene_of(inputs, env), inputs.priced_vms[env]
+        headroom_mips = rules.cpu_ceiling * scene.hosts["mips"]
         for vm in range(count):
-            own, home = loads.vm_load[env, vm], loads.home[env, vm]
+            if vms[vm].origin >= 0:
+                headroom_mips[vms[vm].origin] -= inputs.demand_mips[env, vm]
+        for vm in range(count):
+            logits, demand_mips = turns.logits[env, vm], inputs.demand_mips[env, vm]
             for host in range(candidates):
-                reachable = loads.reachable[env, vm, host]
-                if home[host] or (reachable and _has_room(own, held, booked, sizes, host, ceiling)):
-                    allowed[env, vm, host] = True
-                    _describe(pairs[listed], own, seen[host], sizes[host], home[host])
-                    listed += 1
-            _move(own, home, held, booked, picks[env, vm])
+                allowed[host] = inputs.home[env, vm, host] or (
+                    _holds(scene, vm, host) and demand_mips <= headroom_mips[host]
+                )
+            if len(units):
+                describe(features, scene, vm, allowed)
+            for host in range(candidates):
+                if not allowed[host]:
+                    logits[host] = MASKED
+                elif len(units):
+                    logits[host] += score(features[host], units, network, env, vm, host)
+            pick = turns.picks[env, vm]
+            pick = _best(logits, noise[env, vm]) if pick == FREE else pick
+            turns.picks[env, vm] = pick if pick >= 0 and allowed[pick] else -1
+            if len(units) and turns.picks[env, vm] >= 0:
+                listed = _list_rivals(turns, listed, features, env, vm, rules.within_logits)
+            target = pick if pick >= 0 or vms[vm].origin >= 0 else _last_resort(scene, vm)
+            if vms[vm].movable and target >= 0 and target != vms[vm].origin:
+                scene.hosts[target].free_mb -= vms[vm].ram_mb  # the source gets its back later
+                headroom_mips[target] -= demand_mips
+                if vms[vm].origin >= 0:
+                    headroom_mips[vms[vm].origin] += demand_mips
+                if rules.in_turn:
+                    move(scene, vm, target)
     return listed
 
 
 @inner
-def _has_room(
-    own: np.ndarray,
-    held: np.ndarray,
-    booked: np.ndarray,
-    sizes: np.ndarray,
-    host: int,
-    ceiling: float,
-) -> bool:
-    """`reachable` has judged the cores."""
-    has_ram = fits(0, own[RAM], 0, sizes[host, RAM] - booked[host, RAM])
-    return has_ram and held[host, DEMAND] + own[DEMAND] <= ceiling * sizes[host, DEMAND]
+def _holds(scene: Scene, index: int, place: int) -> bool:
+    vm, host = scene.vms[index], scene.hosts[place]
+    return vm.movable & scene.valid[place] & fits(vm.cores, vm.ram_mb, host.cores, host.free_mb)
 
 
 @inner
-def _move(
-    own: np.ndarray, home: np.ndarray, held: np.ndarray, booked: np.ndarray, target: int
-) -> None:
-    if target < 0 or home[target]:
-        return
-    booked[target, RAM] += own[RAM]  # the source gets its RAM back only later
-    for host in range(len(home)):
-        if home[host] or host == target:
-            for channel in range(CHANNELS):
-                held[host, channel] += own[channel] if host == target else -own[channel]
+def _best(logits: np.ndarray, noise: np.ndarray) -> int:
+    best = -1
+    for host in range(len(logits)):
+        if logits[host] > MASKED and (
+            best < 0 or logits[host] + noise[host] > logits[best] + noise[best]
+        ):
+            best = host
+    return best
 
 
 @inner
-def _describe(
-    pair: np.ndarray, own: np.ndarray, held: np.ndarray, size: np.ndarray, at_home: bool
-) -> None:
-    for channel in range(CHANNELS):
-        scale = 3 / size[channel]
-        pair[channel] = (held[channel] + (not at_home) * own[channel]) * scale - 1.5
-        pair[CHANNELS + channel] = 3 * own[channel] * scale
-    pair[-2], pair[-1] = at_home, held[COUNT] - at_home < 0.5
+def _last_resort(scene: Scene, vm: int) -> int:
+    """Where the decoder puts a new VM that has no choice."""
+    for host in range(len(scene.hosts)):
+        if _holds(scene, vm, host):
+            return host
+    return -1
 
 
-@register_jitable(fastmath=True, _nrt=False)  # unlike `inner`, it may reorder its sums
-def _score(pair: np.ndarray, first: np.ndarray, network: Network) -> float:
-    """The fast path of the last layers of `Actor.logits`, to which a test holds it."""
-    _, _, pair_weights, hidden_weights, hidden_bias, score_weights = network
-    score = zero = np.float32(0)
-    for feature in range(len(pair)):
-        for unit in range(len(first)):
-            first[unit] += pair[feature] * pair_weights[feature, unit]
-    for second in range(len(hidden_bias)):
-        total = hidden_bias[second]
-        for unit in range(len(first)):
-            total += hidden_weights[second, unit] * max(first[unit], zero)
-        score += score_weights[second] * max(total, zero)
-    return float(score)
+@inner
+def _list_rivals(
+    turns: Turns, listed: int, features: np.ndarray, env: int, vm: int, within: float
+) -> int:
+    logits, pick, end = turns.logits[env, vm], turns.picks[env, vm], listed
+    top = logits[pick]
+    for logit in logits:
+        top = max(top, logit)
+    for host in range(len(logits)):
+        if host == pick or logits[host] > top - within:
+            turns.pairs[end] = (env * turns.logits.shape[1] + vm) * len(logits) + host
+            for feature in range(FEATURES):
+                turns.features[end, feature] = features[host, feature]
+            end += 1
+    return end if end > listed + 1 else listed

@@ -7,7 +7,7 @@ from pydantic import Field, validate_call
 
 from cloudsim_agents.placement.layout import NOWHERE
 from cloudsim_agents.placement.planner.cost import Prices
-from cloudsim_agents.placement.planner.forecast import Forecaster
+from cloudsim_agents.placement.planner.forecast import Forecast, Forecaster
 from cloudsim_agents.placement.planner.search import search
 from cloudsim_bridge import Agent, Context, Observation
 from cloudsim_bridge.bounds import NonNegative, Positive
@@ -36,13 +36,31 @@ class Planner(Agent):
     def start(self, context: Context[PlacementScenario]) -> None:
         self._rng, self._forecaster = context.rng, Forecaster()
         self._prices = Prices(context.scenario, *self._pricing)
-        self._tolerance = _ANNEALING_W * self._prices.per_w
 
     def act(self, observation: Observation) -> np.ndarray:
         forecast = self._forecaster.forecast(observation)
-        vms, hosts = self._prices.layout(observation, forecast)
-        new = np.flatnonzero(vms["movable"] & (vms["origin"] == NOWHERE))
-        largest_first = new[np.argsort(-forecast.mean_mips[new], kind="stable")]
-        effort, seed = self._effort * int(vms["movable"].sum()), int(self._rng.integers(2**32))
-        search(vms, hosts, self._prices.tables, largest_first, effort, seed, self._tolerance)
-        return vms["host"]
+        return self._plan(observation, forecast, self._prices, self._rng)
+
+    def label(
+        self,
+        batch: Observation,
+        forecast: Forecast,
+        scenario: PlacementScenario,
+        weights: np.ndarray,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """What it would do in each of a batch of observations, under that one's `weights`."""
+        return self._plan(batch, forecast, Prices(scenario, *self._pricing, weights), rng)
+
+    def _plan(
+        self, observation: Observation, forecast: Forecast, prices: Prices, rng: np.random.Generator
+    ) -> np.ndarray:
+        all_vms, all_hosts = prices.layout(observation, forecast)
+        for env in np.ndindex(all_vms.shape[:-1]):
+            vms, hosts = all_vms[env], all_hosts[env]
+            new = np.flatnonzero(vms["movable"] & (vms["origin"] == NOWHERE))
+            largest_first = new[np.argsort(-forecast.mean_mips[env][new], kind="stable")]
+            effort, seed = self._effort * int(vms["movable"].sum()), int(rng.integers(2**32))
+            tolerance = _ANNEALING_W * prices.per_w[env].item()
+            search(vms, hosts, prices.tables[env], largest_first, effort, seed, tolerance)
+        return all_vms["host"]

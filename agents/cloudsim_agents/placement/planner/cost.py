@@ -10,6 +10,7 @@ from cloudsim_agents.placement.compiled import inner
 from cloudsim_agents.placement.layout import HOST_FIELDS, NOWHERE, VM_FIELDS, empty_layout
 from cloudsim_agents.placement.planner.forecast import Forecast
 from cloudsim_agents.placement.power import power_tables_w, power_w
+from cloudsim_agents.placement.weights import weights_of
 from cloudsim_bridge import Observation
 from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
 
@@ -67,37 +68,47 @@ _EXCESS = _excess_table()
 
 
 class Prices:
-    """Turns the scenario's reward and an interval's forecast into a layout with costs."""
+    """Turns the scenario's reward and an interval's forecast into a layout with costs.
+
+    For a batch of observations, `weights` has a row for each, in place of the scenario's own.
+    """
 
     def __init__(
-        self, scenario: PlacementScenario, risk: float, horizon: float, move_penalty_w: float
+        self,
+        scenario: PlacementScenario,
+        risk: float = 1,
+        horizon: float = 1,
+        move_penalty_w: float = 0,
+        weights: np.ndarray | None = None,
     ) -> None:
         self._scenario, self._risk, self._horizon = scenario, risk, horizon
         reward = scenario.reward
-        self.per_w = reward.alpha / reward.power_scale_w
+        weights = weights_of(scenario) if weights is None else weights
+        alpha, self._beta, gamma, sla = np.moveaxis(weights, -1, 0)[..., None]  # each [..., 1]
+        self.per_w = alpha / reward.power_scale_w
         self._move_penalty = move_penalty_w / reward.power_scale_w
         tables_w = power_tables_w(scenario)
-        self._idle = self.per_w * tables_w[:, 0]
+        self._idle_w = tables_w[:, 0]
         prices = np.array([kind.price_per_h for kind in scenario.host_types])
-        # [host types, loads], the cost of power and price.
+        # [..., host types, loads], the cost of power and price.
         self.tables = (
-            self.per_w * tables_w + reward.gamma * prices[:, None] / reward.price_scale_per_h
+            self.per_w[..., None] * tables_w
+            + (gamma * prices / reward.price_scale_per_h)[..., None]
         )
         # The indicator is a step at the tolerance; a ramp through its middle stands in for it.
-        ramp = 0.5 / max(reward.sla_tolerance, 1e-3) if reward.sla_indicator else 1
-        self._sla = getattr(reward, "lambda") * ramp
+        self._sla = sla * (0.5 / max(reward.sla_tolerance, 1e-3) if reward.sla_indicator else 1)
 
     def layout(self, observation: Observation, forecast: Forecast) -> tuple[np.ndarray, np.ndarray]:
         scenario, seen, migration = self._scenario, observation["vms"], self._scenario.migration
         vms, hosts = empty_layout(observation, VM, HOST)
         left = seen["live"] if scenario.static_vms else seen["remaining_s"] / scenario.interval_s
-        vms["presence"] = presence = np.clip(left[:, None] * PHASES - np.arange(PHASES), 0, 1)
-        vms["mean_mips"] = forecast.mean_mips[:, None] * presence
-        vms["variance"] = self._risk**2 * forecast.variance[:, None] * presence
-        hosts["per_unserved_mips"] = per_mips = self._sla / max(vms["mean_mips"].sum() / PHASES, 1)
-        hosts["per_stalled_vm"] = per_vm = scenario.reward.beta / max(presence.sum() / PHASES, 1)
+        vms["presence"] = presence = np.clip(left[..., None] * PHASES - np.arange(PHASES), 0, 1)
+        vms["mean_mips"] = mean_mips = forecast.mean_mips[..., None] * presence
+        vms["variance"] = self._risk**2 * forecast.variance[..., None] * presence
+        hosts["per_unserved_mips"] = per_mips = self._sla / _at_least_1(mean_mips)
+        hosts["per_stalled_vm"] = per_vm = self._beta / _at_least_1(presence)
         hosts["mbps"] = observation["hosts"]["bandwidth_mbps"]
-        idle = self._idle[hosts["kind"]]
+        idle = self.per_w * self._idle_w[hosts["kind"]]
         hosts["wake_cost"] = (
             ~hosts["on"] * idle * scenario.switch_on_s / scenario.interval_s / self._horizon
         )
@@ -106,13 +117,27 @@ class Prices:
         interval_mbps = 8 * vms["ram_mb"] / migration.bandwidth_share / scenario.interval_s
         slowdown = (1 - migration.speed_share) * (forecast.mean_mips * per_mips + per_vm)
         # The source stays on while the VM leaves, of which each of its VMs pays a part.
-        lingering = (idle / np.maximum(observation["hosts"]["vms"], 1))[vms["origin"]]
+        shares = idle / np.maximum(observation["hosts"]["vms"], 1)
+        lingering = np.take_along_axis(shares, vms["origin"], -1)
         copying = self.per_w * migration.energy_j_per_mb / scenario.interval_s * vms["ram_mb"]
         vms["move_cost"] = copying / self._horizon + self._move_penalty
         vms["move_cost_mbps"] = interval_mbps * (slowdown + lingering) / self._horizon
         vms["min_mbps"] = interval_mbps / np.clip(left, 1e-9, 1)
-        vms["source_mbps"] = hosts["mbps"][vms["origin"]]
+        vms["source_mbps"] = np.take_along_axis(hosts["mbps"], vms["origin"], -1)
         return vms, hosts
+
+
+def _at_least_1(loads: np.ndarray) -> np.ndarray:
+    """The sum over the VMs in a mean phase, [..., 1]."""
+    return np.maximum(loads.sum((-2, -1)) / PHASES, 1)[..., None]
+
+
+@inner
+def add_load(host: Any, vm: Any, sign: float) -> None:
+    for phase in range(PHASES):
+        host.mean_mips[phase] += sign * vm.mean_mips[phase]
+        host.variance[phase] += sign * vm.variance[phase]
+        host.presence[phase] += sign * vm.presence[phase]
 
 
 @inner

@@ -14,8 +14,8 @@ _AGES = len(_AGE_EDGES) + 1
 
 
 class Forecast(NamedTuple):
-    mean_mips: np.ndarray  # [slots]
-    variance: np.ndarray  # [slots], in MIPS², from the errors above the mean alone
+    mean_mips: np.ndarray  # [..., slots]
+    variance: np.ndarray  # [..., slots], in MIPS², from the errors above the mean alone
 
 
 class _Regression:
@@ -48,12 +48,15 @@ class Forecaster:
         self._last: tuple[np.ndarray, ...] | None = None
 
     def forecast(self, observation: Observation) -> Forecast:
-        vms = observation["vms"]
+        """For one observation, or for a batch, whose episodes then learn together."""
+        shape, vms = observation["vms"].shape, observation["vms"].ravel()
         mips, runs = vms["mips"], vms["intervals_run"]
         share = vms["demand_mips"] / np.maximum(mips, 1)
         if self._last is not None:
             self._learn(vms["id"], runs, share, *self._last)
-        history = observation["history"][:, ::-1].astype(float)  # the latest first
+        history = (
+            observation["history"].reshape(len(vms), -1)[:, ::-1].astype(float)
+        )  # latest first
         depth = np.clip(runs, 1, history.shape[1])
         history[:, 0] = share
         recent = history[:, :4].sum(axis=1) / np.minimum(depth, 4)
@@ -76,7 +79,7 @@ class Forecaster:
         )
         variance = np.clip(self._variance.predict(ages, spreads), 1e-3 * room**2, 2 * room**2)
         self._last = (vms["id"], runs, ages, levels, spreads, mean)
-        return Forecast(mean * mips, variance * mips**2)
+        return Forecast((mean * mips).reshape(shape), (variance * mips**2).reshape(shape))
 
     def _learn(
         self, ids: np.ndarray, runs: np.ndarray, share: np.ndarray, *last: np.ndarray

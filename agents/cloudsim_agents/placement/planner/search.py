@@ -13,7 +13,7 @@ from cloudsim_agents.placement.layout import (
     list_movable,
     sort_descending,
 )
-from cloudsim_agents.placement.planner.cost import PHASES, host_cost, move_cost
+from cloudsim_agents.placement.planner.cost import add_load, host_cost, move_cost
 
 _ROUNDING = 1e-12
 _NEIGHBOURS = 6
@@ -200,10 +200,7 @@ def _shift(vms: np.ndarray, hosts: np.ndarray, index: int, target: int) -> None:
     for host, sign in ((source, -1.0), (target, 1.0)):
         if host != NOWHERE:
             hosts[host].stale = True
-            for phase in range(PHASES):
-                hosts[host].mean_mips[phase] += sign * vm.mean_mips[phase]
-                hosts[host].variance[phase] += sign * vm.variance[phase]
-                hosts[host].presence[phase] += sign * vm.presence[phase]
+            add_load(hosts[host], vm, sign)
 
 
 @inner

@@ -1,7 +1,7 @@
 """Single-job dispatch to FCFS queues."""
 
 from cloudsim_bridge.environment import Environment
-from cloudsim_bridge.storage import REASONING_LOG
+from cloudsim_bridge.storage import REASONING_LOG, TRAINING_FLEETS
 
 ENVIRONMENT = Environment(
     scenario="lars",
@@ -11,6 +11,7 @@ ENVIRONMENT = Environment(
         "p99_response_s",
         "success_rate",
         "invalid_rate",
+        "false_explanation_rate",
         "mean_cost",
     ),
     further_metrics=("jobs", "makespan_s"),
@@ -18,7 +19,7 @@ ENVIRONMENT = Environment(
     picture=f"{__name__}.picture.PICTURE",
     sections=f"{__name__}.report.sections",
     overview=f"{__name__}.report.across_fleets",
-    agent_files=(REASONING_LOG,),
+    agent_files=(REASONING_LOG, TRAINING_FLEETS),
     moved={
         "cloudsim_bridge.scenarios.dispatch.DispatchScenario": (
             f"{__name__}.settings.DispatchScenario"

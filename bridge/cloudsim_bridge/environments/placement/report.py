@@ -1,5 +1,6 @@
 """The energy–SLA front, and the A2-DRL paper's Table 5 and Figures 5 to 10."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -53,16 +54,16 @@ def sections(
         "migrations": ("Migrations for each interval (the paper's Figure 9)", moves),
     }.items():
         yield _over_time(study, name, caption, lines, *quantities)
-    weightings = {
-        r.comparison.label: e for r in by_reward for e in r.entrants if e.label == best.label
-    }
+    everywhere = Counter(each.label for other in by_reward for each in other.entrants)
+    swept = max((each.label for each in ranking.entrants), key=everywhere.__getitem__)
+    weightings = {r.comparison.label: e for r in by_reward for e in r.entrants if e.label == swept}
     if len(weightings) > 1:
         shades = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, len(weightings)))
         lines = {
             label: (each, {"color": shade})
             for (label, each), shade in zip(weightings.items(), shades, strict=True)
         }
-        caption = f"Migrations of {best.label} by weighting (the paper's Figures 7 and 8)"
+        caption = f"Migrations of {swept} by weighting (the paper's Figures 7 and 8)"
         yield _over_time(study, "migrations_by_weights", caption, lines, *moves)
     if logged := [
         e for e in dict.fromkeys([best, ranking.baseline]) if e.runs[0].config["log_hosts"]

@@ -1,8 +1,12 @@
 package org.cloudsimbridge.model;
 
+import static java.lang.StackWalker.Option.RETAIN_CLASS_REFERENCE;
+import static java.lang.StackWalker.Option.SHOW_HIDDEN_FRAMES;
+
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.Optional;
+import java.util.Set;
 
 /** Loads a model's classes anew for one episode, so that no static field outlasts it. */
 final class FreshLoader extends URLClassLoader {
@@ -19,9 +23,12 @@ final class FreshLoader extends URLClassLoader {
     this.episode = episode;
   }
 
-  /** By the calling classes, since a thread of a common pool may work for any episode. */
+  /**
+   * By the calling classes, since a thread of a common pool may work for any episode. A method
+   * reference such as {@code Bridge::seed} has only a hidden frame.
+   */
   static Optional<ModelEpisode> callersEpisode() {
-    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+    return StackWalker.getInstance(Set.of(RETAIN_CLASS_REFERENCE, SHOW_HIDDEN_FRAMES))
         .walk(
             frames ->
                 frames
