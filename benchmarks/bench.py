@@ -12,13 +12,15 @@ import endurance
 import models
 import readers
 import stepping
+import studying
 
 PARTS = {
     part.__name__: part
     for part in (
         *(stepping.placement, stepping.dispatch, stepping.large_placement, stepping.scaling),
         *(commands.runs, commands.sweeps, readers.bitbrains, readers.readers, endurance.endurance),
-        *(models.models, deciding.decisions, deciding.learners, deciding.language_model),
+        *(models.models, studying.study),
+        *(deciding.decisions, deciding.learners, deciding.language_model),
     )
 }
 

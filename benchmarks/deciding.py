@@ -25,7 +25,7 @@ def decisions() -> None:
             if dispatch
             else ["scenario.intervals=12", "scenario.hosts=1000"]
         )
-        fixed = name == "dqn" or (
+        fixed = name in ("dqn", "dqn_transferred") or (
             "policy" in compose([f"agent={name}"]).agent
             and name not in ("dqn_shared", "a2drl_pointer")
         )

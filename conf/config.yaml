@@ -13,6 +13,7 @@ seed: 0
 out: null  # a new folder under runs/
 bound: false  # placement: add energy_bound_kwh to the summary
 log_hosts: false  # placement: write hosts.csv, a row per interval and host that is on
+log_vms: false  # placement: write vms.csv, with each VM's demand and action in each interval
 timeout_s: null  # for one decision; null lets an agent think, or sit in a debugger, without limit
 
 serve:
@@ -21,9 +22,11 @@ serve:
 
 tune:
   episodes: 8  # for each setting that is tried
+  trials: 40  # the most settings to try
 
 # A sweep names the folders of its jobs itself.
 hydra:
   output_subdir: null
   sweep:
+    dir: ""  # as out
     subdir: .

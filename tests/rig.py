@@ -3,10 +3,12 @@
 import dataclasses
 import io
 import os
+import shutil
 import subprocess
 import sys
 import time
 from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -120,3 +122,31 @@ class Logged(Simulator):
 
     def log(self, name):
         return pl.read_csv(io.BytesIO(self._text[name]), infer_schema_length=None)
+
+
+def program(name):
+    if not shutil.which(name):
+        assert not os.environ.get("CI"), f"CI must install {name}"
+        pytest.skip(f"needs {name}")
+    return shutil.which(name)
+
+
+@contextmanager
+def browser_page(path):
+    """Offline. It fails on any error or dialog, and on a request for anything but the page."""
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["gpu", "quic", "background-networking", "component-update"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program("chromium"), args=[f"--disable-{each}" for each in quiet]
+        )
+        page = browser.new_context(offline=True, viewport={"width": 1280, "height": 800}).new_page()
+        trouble, requests = [], []
+        for event in ("console", "pageerror", "dialog", "requestfailed"):
+            page.on(event, lambda happening: trouble.append(happening))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.absolute().as_uri())
+        yield page
+        assert page.evaluate("document.documentElement.scrollWidth") <= 1280
+    assert not trouble and all(url.startswith(("data:", "file:")) for url in requests)

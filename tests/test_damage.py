@@ -18,8 +18,8 @@ from cloudsim_agents.dispatch.lars import dataset
 from cloudsim_agents.dispatch.lars.prompts import Prompt
 from cloudsim_agents.learning import checkpoint
 from cloudsim_bridge import BridgeError, compose, run
-from cloudsim_bridge.report.ranking import rankings
-from cloudsim_bridge.report.study import studies
+from cloudsim_bridge.reports.ranking import rankings
+from cloudsim_bridge.reports.study import studies
 from cloudsim_bridge.runs.stored import find_runs
 from cloudsim_bridge.traces.bitbrains import Bitbrains
 from cloudsim_bridge.traces.planetlab import PlanetLab

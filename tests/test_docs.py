@@ -28,12 +28,12 @@ def test_a_pages_code_runs_and_its_links_lead_somewhere(page):
     """Blocks marked `text` need files, hours or two terminals, and `make` would call itself."""
     text = page.read_text()
     Path("examples").symlink_to(ROOT / "examples")
-    for language, code in re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL):
-        if named := re.match(r"# (\w+\.py)\n", code):
+    for language, code in re.findall(r"```(python|sh|yaml)\n(.*?)```", text, re.DOTALL):
+        if named := re.match(r"# (\w+\.(?:py|yaml))\n", code):
             Path(named[1]).write_text(code)
         elif language == "python":
             python("-c", code)
-        elif not code.startswith("make"):
+        elif language == "sh" and not code.startswith("make"):
             path = os.pathsep.join([str(Path(COMMAND).parent), os.environ["PATH"]])
             subprocess.run(["sh", "-ec", code], env=os.environ | {"PATH": path}, check=True)
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
@@ -45,7 +45,7 @@ def test_a_pages_code_runs_and_its_links_lead_somewhere(page):
 
 
 def test_the_placement_page_names_every_column_and_metric():
-    tensors = ["state", "vms", "hosts", "reward_terms"]
+    tensors = ["state", "vms", "hosts", "reward_terms", "totals"]
     with Simulator(problem("scenario.intervals=1", "bound=true"), tensors, "hosts") as simulator:
         simulator.reset([0])
         names = [*simulator.step_one([0] * 100).summaries[0]]

@@ -13,7 +13,7 @@ import pytest
 
 from cloudsim_agents.dispatch.lars import dataset
 from cloudsim_bridge import BridgeError, compose, run, train
-from cloudsim_bridge.report.build import report
+from cloudsim_bridge.reports.build import report
 from cloudsim_bridge.runs.sweep import sweep
 from rig import summaries, until
 

@@ -13,7 +13,7 @@ import safetensors.numpy
 import torch
 
 import cloudsim_bridge as cb
-from cloudsim_bridge.report.build import report
+from cloudsim_bridge.reports.build import report
 from cloudsim_bridge.runs.repeat import repeat
 from cloudsim_bridge.runs.stored import StoredRun, find_runs
 from cloudsim_bridge.runs.sweep import sweep

@@ -15,7 +15,7 @@ from cloudsim_agents.dispatch.offers import OBSERVES, Offers
 from cloudsim_agents.learning import checkpoint
 from cloudsim_agents.learning.device import find_device
 from cloudsim_bridge import BridgeError, Simulator, compose, run, train
-from cloudsim_bridge.report.build import report
+from cloudsim_bridge.reports.build import report
 from cloudsim_bridge.settings import from_target, plain
 from rig import cli, problem, summaries
 
@@ -174,7 +174,9 @@ def test_the_shipped_adapter_schedules_and_explains():
     path, summary = run(compose(overrides))
     lines = [json.loads(line) for line in (path / "reasoning.jsonl").read_text().splitlines()]
     assert [(line["job"], line["verdict"]) for line in lines] == [(0, "true"), (1, "true")]
-    assert re.fullmatch(r"Reasoning: .* deadline 250ms\. Idle .* VM (\w) .* Choice: \1", lines[0]["text"])
+    assert re.fullmatch(
+        r"Reasoning: .* deadline 250ms\. Idle .* VM (\w) .* Choice: \1", lines[0]["text"]
+    )
     assert (summary["invalid_rate"], summary["true_explanation_rate"]) == (0, 1)
     assert summary["prompt_tokens"] > summary["completion_tokens"] > 20
     lines[1] |= {"verdict": "false", "false_claims": ["$99"]}

@@ -7,7 +7,7 @@ import numpy as np
 from pytest import approx
 from scipy import stats
 
-from cloudsim_bridge.report.build import report
+from cloudsim_bridge.reports.build import report
 from cloudsim_bridge.runs.stored import find_runs
 from cloudsim_bridge.runs.sweep import sweep
 from rig import agent_file, cli, results_csv, write

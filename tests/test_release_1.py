@@ -11,7 +11,7 @@ from cloudsim_agents.dispatch.lars import dataset
 from cloudsim_agents.learning import checkpoint
 from cloudsim_agents.placement.neural.networks import A2Drl
 from cloudsim_bridge import BridgeError, compose, run, train
-from cloudsim_bridge.report.build import report
+from cloudsim_bridge.reports.build import report
 from cloudsim_bridge.runs.repeat import repeat
 from cloudsim_bridge.runs.stored import StoredRun
 from rig import results_csv, summaries

@@ -1,18 +1,30 @@
+import html
 import json
-import os
+import re
 import shutil
 import subprocess
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+from matplotlib.colors import to_hex
 from pytest import approx
 from scipy import stats
 
+import cloudsim_bridge as cb
 from cloudsim_bridge import BridgeError, compose, make_problem, run
-from cloudsim_bridge.report.build import report
-from rig import cli, results_csv, write
+from cloudsim_bridge.reports.axes import against_settings
+from cloudsim_bridge.reports.build import report
+from cloudsim_bridge.reports.charts import Looks
+from cloudsim_bridge.reports.ranking import rankings
+from cloudsim_bridge.reports.selection import Selection
+from cloudsim_bridge.reports.study import studies
+from cloudsim_bridge.reports.weightings import tables_of
+from cloudsim_bridge.runs.stored import find_runs
+from cloudsim_bridge.runs.sweep import sweep
+from rig import browser_page, cli, program, results_csv, write
 
 HOSTILE = ["<b>a&b_1%", "=1+1", r"$\x{^~#中"]
 
@@ -69,11 +81,11 @@ def test_unlike_settings_are_never_pooled(folder):
         pl.col("metric") == "reward", pl.col("agent") == pl.col("baseline")
     )
     assert table.select("setting", "seeds").rows() == [
-        ("a2drl on synthetic, split all, reward.alpha=1", 3),
-        ("a2drl on synthetic, split all, reward.alpha=1, on seed 0", 1),
-        ("a2drl on synthetic, split all, reward.alpha=2", 2),
-        ("lars (scenario.vms=8)", 2),
-        ("lars (scenario.vms=11)", 2),
+        ("Scenario a2drl on trace synthetic, split all, reward.alpha=1", 3),
+        ("Scenario a2drl on trace synthetic, split all, reward.alpha=1, on seed 0", 1),
+        ("Scenario a2drl on trace synthetic, split all, reward.alpha=2", 2),
+        ("Scenario lars (scenario.vms=8)", 2),
+        ("Scenario lars (scenario.vms=11)", 2),
     ]
     with pytest.raises(BridgeError, match='baseline is "nobody"'):
         report(folder, "nobody")
@@ -90,47 +102,83 @@ def test_a_second_report_reads_the_folder_anew():
     assert latex("first_fit", "used") == latex("first_fit", "fresh")
 
 
-def program(name):
-    if not shutil.which(name):
-        assert not os.environ.get("CI"), f"CI must install {name}"
-        pytest.skip(f"needs {name}")
-    return shutil.which(name)
-
-
 def test_the_page_works_offline_and_names_stay_text(folder):
-    from playwright.sync_api import sync_playwright
-
-    quiet = [
-        "--disable-gpu",
-        "--disable-quic",
-        "--disable-background-networking",
-        "--disable-component-update",
-    ]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
-        page = browser.new_context(offline=True, viewport={"width": 1280, "height": 800}).new_page()
-        trouble, requests = [], []
-        for event in ("console", "pageerror", "dialog", "requestfailed"):
-            page.on(event, lambda happening: trouble.append(happening))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((folder / "report.html").as_uri())
+    with browser_page(folder / "report.html") as page:
         text = page.inner_text("body")
         widths = page.eval_on_selector_all("img", "images => images.map(i => i.naturalWidth)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 1280
-    assert not trouble and all(url.startswith(("data:", "file:")) for url in requests)
     assert all(name in text for name in (*HOSTILE, "<script>alert(1)", "unfinished: cut"))
     assert len(widths) == len(list((folder / "figures").glob("*.pdf"))) >= 8 and all(widths)
 
 
-def test_the_latex_compiles(folder):
-    command = [
-        program("pdflatex"),
-        "-halt-on-error",
-        "-interaction=batchmode",
-        folder / "results.tex",
-    ]
-    assert subprocess.run(command, timeout=60).returncode == 0 and Path("results.pdf").exists()
+def test_the_latex_compiles_whole_and_in_fragments(folder):
+    inputs = "".join(rf"\input{{{each}}}\clearpage" for each in (folder / "tables").iterdir())
+    preamble = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}"
+    write("paper.tex", rf"{preamble}Text.{inputs}\end{{document}}")
+    for file in (folder / "results.tex", "paper.tex"):
+        command = [program("pdflatex"), "-halt-on-error", "-interaction=batchmode", file]
+        assert subprocess.run(command, timeout=60).returncode == 0
+    assert inputs and Path("paper.pdf").exists()
     assert r"\textless{}b\textgreater{}a\&b\_1\%" in (folder / "results.tex").read_text()
+
+
+def test_runs_csv_has_a_row_a_run_and_the_settings_that_vary(folder):
+    runs = pl.read_csv(folder / "runs.csv", infer_schema_length=None)
+    assert len(runs) == 16 and {"reward.alpha", "scenario.vms", "energy_kwh"} <= {*runs.columns}
+    assert "reward.beta" not in runs and "'=1+1" in runs["agent"]
+    assert "=1+1" in cb.load(folder).runs["agent"]
+
+
+class Counting(cb.Agent):
+    action = "hosts"
+
+    def act(self, observation):
+        return [0] * len(observation["state"])
+
+    def finish(self):
+        return {"own_figure": 7}
+
+
+def test_it_opens_with_the_finding_and_shows_what_the_user_chooses():
+    for seed in range(3):
+        for agent in ("first_fit", "random", None):
+            config = compose(["scenario.intervals=4", f"agent={agent or 'random'}", f"seed={seed}"])
+            run(config, agent=None if agent else Counting())
+    rewards = cb.load("runs").runs.sort("seed").pivot("agent", index="seed", values="reward")
+    labels = {"first_fit": "First fit", "energy_kwh": "E"}
+    chosen = {"agents": ["random", "first_fit"], "metrics": ["reward", "energy_kwh"]}
+    written = cb.report("runs", "random", labels=labels, **chosen)
+    test = stats.ttest_rel(rewards["first_fit"], rewards["random"])
+    percent = 100 * (rewards["first_fit"].mean() / rewards["random"].mean() - 1)
+    (finding,) = written.findings
+    said = re.search(r"First fit has the best reward. It leads random.* by ([\d.]+) ± ", finding)
+    assert float(said[1]) == approx(-percent, abs=0.5) and "on 3 of 3 seeds" in finding
+    assert ("p < 0.001" if test.pvalue < 0.001 else f"p = {test.pvalue:.2g}") in finding
+    table = written.tables["1_means"]
+    assert table.header[2:] == ["reward", "E"]
+    assert [row[0] for row in table.rows] == ["random", "First fit"]
+    assert "<svg" in written.figures["1_difference_reward"]._repr_svg_()
+    assert finding in html.unescape(html.unescape(written._repr_html_()))
+    assert "own figure" in rankings(studies(find_runs(Path("runs"))[0]), None)[0].tables()[0].header
+    with pytest.raises(BridgeError, match='no metric "energy"; did you mean energy_kwh'):
+        cb.report("runs", metrics="energy")
+
+
+def test_swept_settings_become_axes_and_weights_one_table():
+    overrides = "agent=thr_mmt,first_fit", "reward.lambda=1,4,9", "scenario.hosts=20,40"
+    sweep(
+        "run", [*overrides, "scenario=beloglazov", "trace.vms=10", "scenario.intervals=3", "out=o"]
+    )
+    done = cli("report", "o", "x=scenario.hosts", "metrics=energy_kwh", "labels=thr_mmt:THR, tuned")
+    assert done.returncode == 0 and "THR, tuned" in done.stdout, done.stderr
+    assert [each.name for each in Path("o/figures").glob("*_by_scenario*")] == [
+        "3_energy_kwh_by_scenario_hosts.pdf"
+    ]
+    found = rankings(studies(find_runs(Path("o"))[0]), None)
+    (table,) = tables_of(found[:3])
+    assert len(table.rows) == 6 and {"SLATAH (%)", "PDM (%)"} <= set(table.header)
+    drawn = {each.name: each.figure for each in against_settings(found, Looks([]), Selection())}
+    lines = drawn["energy_kwh_by_reward.lambda"].axes[0].containers
+    assert [list(line[0].get_xdata()) for line in lines] == [[1, 4, 9]] * 4
 
 
 def short_runs(*agents):
@@ -138,20 +186,18 @@ def short_runs(*agents):
         run(compose([f"agent={agent}", "scenario.intervals=6", f"out=o/{agent}"]))
 
 
-def test_every_figure_has_every_agent_in_one_colour(monkeypatch):
-    agents = ["first_fit", "random", "thr_mmt", "lr_mmt", "mad_mmt"]
-    short_runs(*agents)
-    legends = []
-
-    def legend(figure, handles):
-        legends.append(
-            {name: each.get_color() for name, each in handles.items() if name != "Pareto front"}
-        )
-
-    monkeypatch.setattr("cloudsim_bridge.report.charts.legend", legend)
-    report(Path("o"))
-    assert len(legends) == 4 and all(each == legends[0] for each in legends)
-    assert set(legends[0]) == set(agents) and len(set(legends[0].values())) == 5
+def test_an_agent_has_one_colour_and_its_whole_name_in_every_figure():
+    short_runs("first_fit", "random", "thr_mmt", "lr_mmt", "mad_mmt")
+    long = "a very long name " * 5
+    colours = defaultdict(set)
+    for figure in cb.report("o", labels={"random": long}).figures.values():
+        for legend in figure.legends:
+            box = legend.get_window_extent()
+            assert box.x0 >= 0 and box.x1 <= figure.bbox.x1
+            for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True):
+                colours[text.get_text().replace("\n", " ")].add(to_hex(handle.get_color()))
+    assert long.strip() in colours and [len(each) for each in colours.values()] == [1] * 5
+    assert len(set.union(*colours.values())) == 5
 
 
 def test_only_files_that_a_report_wrote_are_replaced():

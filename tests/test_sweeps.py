@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from cloudsim_bridge import BridgeError, compose, run
-from cloudsim_bridge.report.build import report
+from cloudsim_bridge.reports.build import report
 from cloudsim_bridge.runs.repeat import repeat
 from cloudsim_bridge.runs.stored import find_runs
 from cloudsim_bridge.runs.sweep import sweep

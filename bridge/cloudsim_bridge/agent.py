@@ -3,12 +3,14 @@
 import importlib.util
 import inspect
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic
 
 import numpy as np
+from hydra.utils import get_object
 from numpy.typing import ArrayLike
 
 from cloudsim_bridge.errors import BridgeError
@@ -41,6 +43,18 @@ class Context(Generic[Scenario]):
     """Seeded by the run's seed, and independent of the workload's draws."""
     out: Path | None = None
     """The run's folder, for files of the agent's own, if the run has one."""
+    scorer: str | None = None
+    """The dotted name of what `score` is made by."""
+
+    def score(self, observation: Observation, candidates: ArrayLike) -> np.ndarray:
+        """The expected built-in reward of each of K candidate actions in this step, [K]."""
+        return self._score(observation, candidates)
+
+    @cached_property
+    def _score(self) -> Callable[[Observation, ArrayLike], np.ndarray]:
+        if not self.scorer:
+            raise BridgeError("this environment has no model of its reward for context.score")
+        return get_object(self.scorer)(self.scenario)
 
 
 class Agent:

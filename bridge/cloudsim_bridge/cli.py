@@ -4,18 +4,22 @@ import argparse
 import atexit
 import gc
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from omegaconf import DictConfig
 
-from cloudsim_bridge.config import choices, compose
+from cloudsim_bridge.config import as_yaml, choices, compose
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.notebook import report
+from cloudsim_bridge.overrides import search_path
 from cloudsim_bridge.problem import Problem, make_problem, with_split
-from cloudsim_bridge.runs.console import summary_table
+from cloudsim_bridge.runs.console import printable, summary_table
 from cloudsim_bridge.runs.episode import run
 from cloudsim_bridge.runs.repeat import repeat
 from cloudsim_bridge.runs.server import serve
@@ -37,7 +41,13 @@ def main() -> None:
     try:
         arguments = _parser().parse_intermixed_args()
         command, words = arguments.command, arguments.words
-        if arguments.multirun or _has(words, "experiment"):
+        if arguments.config_dir:
+            if not arguments.config_dir.expanduser().is_dir():
+                raise BridgeError(f"--config-dir {arguments.config_dir} is not a folder")
+            words.append(search_path([arguments.config_dir.expanduser()]))
+        if arguments.cfg:
+            print(as_yaml(words, arguments.cfg, arguments.resolve), end="")
+        elif arguments.multirun or _has(words, "experiment"):
             _sweep(command, words)
         else:
             _COMMANDS[command](words)
@@ -77,14 +87,25 @@ def _serve(words: list[str]) -> None:
 
 
 def _report(words: list[str]) -> None:
-    """report DIR [baseline=AGENT]: write tables and figures for the runs in a folder."""
-    from cloudsim_bridge.report.build import report  # its libraries are slow to import
-
-    baselines = [word.removeprefix("baseline=") for word in words if word.startswith("baseline=")]
-    folder = _one_folder([word for word in words if not word.startswith("baseline=")])
-    written = report(folder, baselines[-1] if baselines else None)
+    """report DIR [baseline= x= metrics= agents= labels=]: write tables and figures."""
+    keys = ("baseline", "x", "metrics", "agents", "labels")
+    options: dict[str, Any] = dict(w.split("=", 1) for w in words if _has([w], *keys))
+    if "labels" in options:  # a label may hold a comma, if no colon follows before the next
+        pairs = [each.partition(":") for each in re.split(r",(?=[^,:]+:)", options["labels"])]
+        if not all(label for *_, label in pairs):
+            raise BridgeError("labels must be pairs, such as labels=a2drl:Ours,lr_mmt:LR-MMT")
+        options["labels"] = {name.strip(): label.strip() for name, _, label in pairs}
+    written = report(_one_folder([w for w in words if not _has([w], *keys)]), **options)
     _print_tables(written.rankings)
-    print(*written.notes, f"The report is {written.page}", sep="\n")
+    findings = written.findings[:_MOST_PRINTED_TABLES]
+    print(*map(printable, findings), *written.notes, f"The report is {written.page}", sep="\n")
+
+
+def _view(words: list[str]) -> None:
+    """view RUN [RUN]: write a page that replays a run, or two side by side."""
+    from cloudsim_bridge.reports.replay import view  # its libraries are slow to import
+
+    print(f"The page is {view([Path(word).expanduser() for word in words])}")
 
 
 def _repeat(words: list[str]) -> None:
@@ -109,8 +130,8 @@ def _jar(words: list[str]) -> None:
 
 
 def _sweep(command: str, words: list[str]) -> None:
-    from cloudsim_bridge.report.ranking import rankings
-    from cloudsim_bridge.report.study import studies
+    from cloudsim_bridge.reports.ranking import rankings
+    from cloudsim_bridge.reports.study import studies
 
     if command not in ("run", "train"):
         raise BridgeError("-m and experiment= are for run and train")
@@ -144,14 +165,18 @@ def _sweep(command: str, words: list[str]) -> None:
 
 
 def _print_tables(rankings: list) -> None:
-    from cloudsim_bridge.report.formats import terminal
+    from cloudsim_bridge.reports.formats import terminal
+    from cloudsim_bridge.reports.weightings import tables_of
 
-    for ranking in rankings[:_MOST_PRINTED_TABLES]:
-        print(terminal(ranking.tables()[0]), end="\n\n")
-    for study in dict.fromkeys(ranking.study for ranking in rankings[_MOST_PRINTED_TABLES:]):
+    studies = list(dict.fromkeys(ranking.study for ranking in rankings))
+    for study in studies[:_MOST_PRINTED_TABLES]:
+        for table in tables_of([each for each in rankings if each.study is study]):
+            if table.name != "differences":
+                print(terminal(table), end="\n\n")
+    for study in studies[_MOST_PRINTED_TABLES:]:
         print(*(f"{study.label}. {note}\n" for note in study.notes), sep="", end="")
-    if len(rankings) > _MOST_PRINTED_TABLES:
-        print(f"The report has all {len(rankings)} tables: cloudsim-bridge report DIR")
+    if len(studies) > _MOST_PRINTED_TABLES:
+        print(f"The report has all {len(studies)} settings: cloudsim-bridge report DIR")
 
 
 def _load(overrides: list[str], split: str | None = None) -> tuple[DictConfig, Problem]:
@@ -165,19 +190,19 @@ def _load(overrides: list[str], split: str | None = None) -> tuple[DictConfig, P
     return config, problem
 
 
-def _has(words: list[str], key: str) -> bool:
-    return any(word.startswith(f"{key}=") for word in words)
+def _has(words: list[str], *keys: str) -> bool:
+    return any(word.lstrip("+").startswith(f"{key}=") for word in words for key in keys)
 
 
 def _one_folder(words: list[str]) -> Path:
     if len(words) != 1:
-        raise BridgeError(f"expected one folder, and got {len(words)}")
+        raise BridgeError(f"expected one folder, and got {' '.join(words) or 'none'}")
     return Path(words[0]).expanduser()
 
 
 _COMMANDS: dict[str, Callable[[list[str]], None]] = {
     command.__name__[1:]: command
-    for command in (_run, _train, _tune, _serve, _report, _repeat, _check, _jar)
+    for command in (_run, _train, _tune, _serve, _report, _view, _repeat, _check, _jar)
 }
 
 
@@ -193,7 +218,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cloudsim-bridge",
         description="Write cloud schedulers in Python and judge them in CloudSim Plus.",
-        epilog=f"{listing}\n  {'FILE.py':<18}Your own agent.",
+        epilog=f"{listing}\n\nYour own: agent= or reward=FILE.py; scenario= or experiment=FILE.yaml",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", choices=_COMMANDS)
@@ -201,5 +226,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "-m", "--multirun", action="store_true", help="sweep over lists: seed=0,1,2"
     )
+    parser.add_argument("-c", "--cfg", choices=("job", "hydra", "all"), help="print the settings")
+    parser.add_argument("--resolve", action="store_true", help="with --cfg: fill in ${…}")
+    parser.add_argument("-cd", "--config-dir", type=Path, help="a further folder of groups")
     parser.add_argument("--version", action="version", version=metadata.version("cloudsim-bridge"))
     return parser

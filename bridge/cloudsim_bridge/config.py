@@ -16,11 +16,9 @@ from omegaconf import DictConfig, OmegaConf, flag_override
 
 from cloudsim_bridge.environment import environments
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.overrides import as_typed, for_hydra, quoted
-
-_PACKAGED_CONF = Path(__file__).with_name("conf")
-CONF = _PACKAGED_CONF if _PACKAGED_CONF.is_dir() else Path(__file__).parents[2] / "conf"
-"""A wheel has a copy of the checkout's folder."""
+from cloudsim_bridge.overrides import as_typed, for_hydra
+from cloudsim_bridge.settings import plain
+from cloudsim_bridge.storage import CONF
 
 _HYDRA_LOCK = threading.RLock()
 
@@ -29,9 +27,17 @@ def compose(overrides: Sequence[str] = ()) -> DictConfig:
     """The config for overrides as the command line takes them, such as `["seed=3"]`."""
     if isinstance(overrides, str):
         raise BridgeError(f"overrides must be a list, such as {overrides.split()}")
-    overrides = [*search_path(), *for_hydra(overrides)]
+    overrides = for_hydra(overrides)
     with own_hydra(overrides):
         return hydra.compose("config", overrides)
+
+
+def as_yaml(overrides: Sequence[str], part: str, resolve: bool) -> str:
+    """What Hydra's `--cfg` prints: the `job`'s settings, `hydra`'s own, or `all`."""
+    with own_hydra(overrides := for_hydra(overrides)):
+        config = hydra.compose("config", overrides, return_hydra_config=part != "job")
+    shown = OmegaConf.masked_copy(config, "hydra") if part == "hydra" else config
+    return OmegaConf.to_yaml(plain(shown) if resolve else shown)
 
 
 def changed(config: DictConfig, **values: Any) -> DictConfig:
@@ -54,12 +60,6 @@ def choices(group: str) -> dict[str, str]:
         name: re.findall(r"^# ([^@].*)", text, re.MULTILINE)[0].strip()
         for name, text in texts.items()
     }
-
-
-def search_path() -> list[str]:
-    """The override by which Hydra finds the groups of other packages, if there are any."""
-    folders = ",".join(quoted(f"file://{folder}") for folder in _added_folders())
-    return [f"hydra.searchpath=[{folders}]"] if folders else []
 
 
 def _added_folders() -> list[Path]:
@@ -94,9 +94,8 @@ def _describe(error: HydraException, overrides: Sequence[str]) -> str:
     text = str(error)
     if unknown := re.match(r"Could not override '([^']+)'", text):
         groups = [o.partition(",")[0] for o in overrides if (CONF / o.partition("=")[0]).is_dir()]
-        known = list(
-            _keys(OmegaConf.to_container(hydra.compose("config", [*search_path(), *groups])))
-        )
+        paths = [each for each in overrides if each.startswith("hydra.searchpath=")]
+        known = list(_keys(OmegaConf.to_container(hydra.compose("config", [*paths, *groups]))))
         near = difflib.get_close_matches(unknown[1], known, n=1)
         hint = f"; did you mean {near[0]}?" if near else ""
         if unknown[1].startswith("agent.") and "agent.file" in known:
@@ -115,11 +114,12 @@ def _keys(node: Any, prefix: str = "") -> Iterator[str]:
 
 
 def _by_value(value: Any, values: DictConfig) -> Any:
-    return values[value if value in values else "default"]
+    return values[value if value is not None and value in values else "default"]
 
 
 def _by_scenario(values: DictConfig, *, _root_: DictConfig) -> Any:
-    return _by_value(_root_.scenario.name, values)
+    scenario = _root_.scenario
+    return _by_value(scenario.name if scenario.name in values else scenario.get("extends"), values)
 
 
 OmegaConf.register_new_resolver("by_value", _by_value, replace=True)

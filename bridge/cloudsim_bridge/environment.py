@@ -5,10 +5,25 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 from cloudsim_bridge.errors import BridgeError
 
 ENTRY_POINT_GROUP = "cloudsim_bridge.environments"
+
+
+class Metric(NamedTuple):
+    title: str
+    """In words, with the unit that it is shown in."""
+    scale: float = 1
+    higher_is_better: bool | None = False
+
+
+_OF_ANY = {
+    "reward": Metric("reward", higher_is_better=True),
+    "builtin_reward": Metric("built-in reward", higher_is_better=True),
+    "decision_ms": Metric("decision time (ms)"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,8 +39,10 @@ class Environment:
     """Those of a report's tables, the reward first."""
     further_metrics: Sequence[str] = ()
     """Those that a run prints besides."""
-    minor_metrics: Sequence[str] | None = None
-    """If it is given, every metric but these is shown, whatever its name."""
+    metrics_by_scenario: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """In place of `metrics`, for a scenario and those that extend it."""
+    titles: Mapping[str, Metric] = field(default_factory=dict)
+    """Of its simulator's metrics. Any other is a user's own, and is always shown."""
     baselines: Sequence[str] = ()
     """The agents that others are compared with by default, the first choice first."""
     options: Mapping[str, object] = field(default_factory=dict)
@@ -36,10 +53,18 @@ class Environment:
     """Its `EnvironmentProvider`: jars, or folders of sources with their `META-INF`."""
     picture: str | None = None
     """A `Picture`, for Gymnasium's `render`."""
-    sections: str = "cloudsim_bridge.report.bars.sections"
+    sections: str = "cloudsim_bridge.reports.bars.sections"
     """`(ranking, by_reward, looks)` gives a study's charts and tables in a report."""
-    overview: str | None = None
-    """`(rankings, looks)` gives the charts that span its studies."""
+    axis_notes: Mapping[str, str] = field(default_factory=dict)
+    """What to add to the caption of the charts against a swept setting."""
+    replay: str | None = None
+    """`(run)` gives the `Replay` that `view` shows."""
+    scorer: str | None = None
+    """`(scenario)` gives the function behind `context.score`."""
+    replaced_whole: Sequence[str] = ()
+    """The tables of a scenario that a user's file replaces, and does not add to."""
+    gymnasium: Mapping[str, str] = field(default_factory=dict)
+    """Further Gymnasium ids and their entry points. Another package registers its own itself."""
     agent_files: Sequence[str] = ()
     """What its agents may leave in a run's folder."""
     file_suffix: str | None = None
@@ -48,11 +73,13 @@ class Environment:
     """The present name of each `_target_` that a stored run may have by an earlier one."""
 
     def shown(self, metrics: Sequence[str], present: Sequence[str]) -> list[str]:
-        """Those of the `metrics` that are `present`, and any other that is not a minor one."""
-        hidden = (*metrics, *(present if self.minor_metrics is None else self.minor_metrics))
-        return [name for name in metrics if name in present] + [
-            n for n in present if n not in hidden
-        ]
+        """Those of the `metrics` that are `present`, and then the user's own."""
+        own = (name for name in present if name not in (*metrics, *self.titles, *_OF_ANY))
+        return [*(name for name in metrics if name in present), *own]
+
+    def metric(self, name: str) -> Metric:
+        unknown = Metric(name.replace("_", " "), higher_is_better=None)
+        return self.titles.get(name) or _OF_ANY.get(name, unknown)
 
 
 @cache

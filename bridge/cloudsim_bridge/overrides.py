@@ -4,16 +4,20 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hydra.core.config_store import ConfigStore
-from hydra.core.override_parser.types import Quote, QuotedString
+import yaml
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import IntervalSweep, Quote, QuotedString
+from hydra.errors import HydraException
 
+from cloudsim_bridge import own_files
 from cloudsim_bridge.environment import environments
-from cloudsim_bridge.identity.checksums import checksum
+from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.settings import PATH_KEYS
+from cloudsim_bridge.storage import CONF
 
 _NEVER_LISTS = {"out", "time_format"}
 _TEXT_KEYS = {*PATH_KEYS, *_NEVER_LISTS, "model", "member"}
@@ -21,21 +25,36 @@ _TEXT_KEYS = {*PATH_KEYS, *_NEVER_LISTS, "model", "member"}
 _HYDRAS = re.compile(
     r"""(['"]).*\1|.*\\[ ,:=()\[\]{}].*|(choice|glob|range|sort|shuffle)\(.*\)|null|false|"""
 )
+_SEARCH_PATH = "hydra.searchpath="
 _AGENT_FILE = re.compile(r"(.+\.py)(?::(\w+))?")
-
-_file_of_option: dict[str, str] = {}
 
 
 def for_hydra(overrides: Sequence[str], sweeping: bool = False) -> list[str]:
-    """Paths and names stay text, and an agent's or scenario's file joins its group."""
-    return [_translated(override, sweeping) for override in overrides]
+    """Paths and names stay text, and a user's file joins its group.
+
+    The first of the result is the search path, if the user or another package has config folders.
+    """
+    given = [each for each in overrides if each.startswith(_SEARCH_PATH)]
+    parsed = OverridesParser.create().parse_overrides(given)
+    folders = [Path(str(p).removeprefix("file://")) for o in parsed for p in _as_list(o.value())]
+    own = []
+    for each in (each for each in overrides if each not in given):
+        key = each.partition("=")[0].lstrip("+")
+        if key.startswith("agent.tune."):  # Hydra cannot merge a range into a list
+            own.append(f"++{key}=null")
+            each = f"++{each.lstrip('+')}"
+        own.append(_translated(each, sweeping, folders))
+    folders += [each.conf for each in environments().values() if each.conf]
+    return [search_path(folders)] * bool(folders) + [each for each in own if each]
+
+
+def search_path(folders: Sequence[Path]) -> str:
+    return f"{_SEARCH_PATH}[{','.join(quoted(f'file://{each.absolute()}') for each in folders)}]"
 
 
 def as_typed(text: str) -> str:
     """Puts the files back in the place of the options that stand for them."""
-    return re.sub(
-        r"file_[0-9a-f]{12}", lambda option: _file_of_option.get(option[0], option[0]), text
-    )
+    return re.sub(r"file_[0-9a-f]{12}", lambda name: own_files.typed_as.get(name[0], name[0]), text)
 
 
 def quoted(text: str) -> str:
@@ -50,13 +69,21 @@ def for_shell(key: str, value: Any) -> str:
     return shlex.quote(f"{key}={_spelled(value)}")
 
 
-def _translated(override: str, sweeping: bool) -> str:
+def _translated(override: str, sweeping: bool, folders: Sequence[Path] = ()) -> str:
     key, equals, value = override.partition("=")
     last = key.lstrip("+").rpartition(".")[2]
     if key == "agent":
         return "agent=" + ",".join(map(_agent_option, _listed(value)))
-    if key == "scenario":
-        return "scenario=" + ",".join(map(_scenario_option, _listed(value)))
+    if key.lstrip("+") in ("scenario", "experiment"):
+        group = key.lstrip("+")
+        return f"{group}=" + ",".join(_file_option(group, each, folders) for each in _listed(value))
+    if key == "reward" and any(each.strip("'\"").endswith(".py") for each in _listed(value)):
+        return "++reward.file=" + ",".join(map(_reward_file, _listed(value)))
+    if key.lstrip("+") in ("hydra.run.dir", "hydra.sweep.dir"):
+        applies = key.endswith("sweep.dir") == sweeping
+        return _translated(f"out={value}", sweeping) if applies else ""
+    if ".tune." in key and value.endswith(")"):
+        return f"++{key.lstrip('+')}={_spelled(_search_space(override))}"
     is_text = last in _TEXT_KEYS or ".columns." in key or ("/" in value and _exists(value))
     if not equals or not is_text or (_HYDRAS.fullmatch(value) and not _exists(value)):
         return override
@@ -92,25 +119,54 @@ def _agent_option(text: str) -> str:
         "file": uninterpolated(str(path)),
         "class_name": match[2],
     }
-    return _stored_option("agent", text, node)
+    return own_files.store("agent", text, node)
 
 
-def _scenario_option(text: str) -> str:
-    path = Path(text.strip("'\"")).expanduser().absolute()
+def _file_option(group: str, text: str, folders: Sequence[Path]) -> str:
+    named = (folder / group / f"{text}.yaml" for folder in folders)
+    path = next(filter(Path.is_file, named), Path(text.strip("'\"")).expanduser()).absolute()
+    if path.suffix in own_files.SUFFIXES and (path.exists() or not _is_built_in(group, text)):
+        if group == "experiment":
+            return own_files.experiment(path, lambda k, v: _translated(f"{k}={v}", True, folders))
+        return own_files.scenario(path, _usual_scenario())
     for each in environments().values():
         if each.file_suffix and path.suffix == each.file_suffix:
             names = {"name": uninterpolated(path.stem), "file": uninterpolated(str(path))}
-            return _stored_option(
-                "scenario", text, {"defaults": [each.scenario, "_self_"], **names}
-            )
+            return own_files.store(group, text, {"defaults": [each.scenario, "_self_"], **names})
     return text
 
 
-def _stored_option(group: str, text: str, node: Mapping[str, Any]) -> str:
-    option = "file_" + checksum(node)[:12]
-    ConfigStore.instance().store(group=group, name=option, node=node)
-    _file_of_option[option] = text
-    return option
+def _usual_scenario() -> str:
+    defaults = yaml.safe_load((CONF / "config.yaml").read_bytes())["defaults"]
+    return next(each["scenario"] for each in defaults if "scenario" in each)
+
+
+def _is_built_in(group: str, text: str) -> bool:
+    return (CONF / group / text).is_file()
+
+
+def _reward_file(text: str) -> str:
+    """Beside files, the name of a built-in reward stands for the scenario's own."""
+    if _is_built_in("reward", f"{text}.yaml"):
+        return "null"
+    return quoted(uninterpolated(str(Path(text.strip("'\"")).expanduser().absolute())))
+
+
+def _search_space(override: str) -> list | dict[str, Any]:
+    """From Hydra's `interval`, `tag(log, interval)`, `range` or `choice`."""
+    try:
+        parsed = OverridesParser.create().parse_override(override)
+        if isinstance(span := parsed.value(), IntervalSweep):
+            return {"low": span.start, "high": span.end, "log": "log" in span.tags}
+        return list(parsed.sweep_iterator())
+    except HydraException as error:
+        raise BridgeError(
+            f"cannot read {override!r}; expected such as interval(0.1,0.5)"
+        ) from error
+
+
+def _as_list(value: Any) -> list:
+    return value if isinstance(value, list) else [value]
 
 
 def _spelled(value: Any) -> str:

@@ -1,18 +1,19 @@
 """A scenario joined with its trace and reward: all that an episode needs but a seed."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Generic, TypeVar
 
 import numpy as np
 from google.protobuf.message import Message
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 from pydantic import Field
 
 from cloudsim_bridge.bounds import Positive
 from cloudsim_bridge.config import changed
 from cloudsim_bridge.environment import environments, find_environment
 from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.own_reward import OwnReward
 from cloudsim_bridge.settings import checked, from_target, plain, settings, stored_form, target_of
 from cloudsim_bridge.wire.jvm import Link
 
@@ -50,6 +51,8 @@ class Problem(Generic[Scenario]):
     """Hashes of the VMs or jobs that episodes are drawn from."""
     inputs: Mapping[str, str] = field(default_factory=dict)
     """Checksums of whatever else decides its episodes."""
+    reward: OwnReward | None = None
+    """In place of the simulator's."""
     offers_any_decision: bool = False
     """Whether it is for the simulator to say which kinds of agent it takes."""
     seen_as: Callable[[Message], Message] = lambda described: described
@@ -92,11 +95,16 @@ class Options:
 def make_problem(config: DictConfig) -> Problem[Any]:
     """Checks a composed config and loads its trace."""
     options = Options.of(config)
-    scenario = from_target(config.scenario, "scenario")
+    scenario = from_target(config.scenario, "scenario", drop=("extends",))
     stated = with_split(config, usual_split(config))
-    problem: Problem[Any] = scenario.problem(
-        from_target(stated.trace, "trace"), config.reward, options
-    )
+    section = plain(config.reward)
+    file, arguments = section.pop("file", None), section.pop("args", None) or {}
+    reward = OwnReward(file, arguments) if file else None
+    trace, weights = from_target(stated.trace, "trace"), OmegaConf.create(section)
+    problem: Problem[Any] = scenario.problem(trace, weights, options)
+    if reward and problem.offers_any_decision:
+        raise BridgeError("a model takes no reward=FILE.py; it gives its own by Bridge.reward")
+    problem = replace(problem, reward=reward)
     own = find_environment(problem.environment).options
     for name, environment in environments().items():
         for key, default in environment.options.items():
@@ -113,7 +121,8 @@ def problem_settings(config: DictConfig) -> dict[str, Any]:
     sections = {key: stored_form(config[key]) for key in ("scenario", "trace")}
     sections["trace"]["split"] = config.trace.get("split") or usual_split(config)
     options = {key: value for key, value in _own_options(config).items() if key in config}
-    return sections | {"reward": plain(config.reward), **options}
+    reward = {k: v for k, v in stored_form(config.reward).items() if (k, v) != ("file", None)}
+    return sections | {"reward": reward, **options}
 
 
 def usual_split(config: DictConfig) -> str:

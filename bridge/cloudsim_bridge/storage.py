@@ -7,6 +7,10 @@ import platformdirs
 
 from cloudsim_bridge.errors import BridgeError
 
+_PACKAGED_CONF = Path(__file__).with_name("conf")
+CONF = _PACKAGED_CONF if _PACKAGED_CONF.is_dir() else Path(__file__).parents[2] / "conf"
+"""A wheel has a copy of the checkout's folder."""
+
 CONFIG, RECORD, SUMMARY = "config.yaml", "run.json", "summary.json"
 BEST_CHECKPOINT, CURVE = "best.safetensors", "curve.csv"
 REASONING_LOG, TRAINING_FLEETS = "reasoning.jsonl", "training_fleets.jsonl"

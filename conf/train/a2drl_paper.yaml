@@ -3,7 +3,7 @@ defaults:
   - a2drl
   - _self_
 
-network: {in_turn: false, intervals_a_step: 1, softmax_head: true, conditioned: false}
+network: {width: 128, in_turn: false, intervals_a_step: 1, softmax_head: true, conditioned: false}
 warm_start_share: 0.0
 exploration: {envs: 1, copies: 1, steps: 1, temperature: 1.0}
 batch_size: 1

@@ -1,10 +1,12 @@
 """What each VM would make of a job. It follows from the observation, so every agent may know it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from cloudsim_bridge import Observation
+from cloudsim_bridge import BridgeError, Observation
 from cloudsim_bridge.v1.dispatch_pb2 import DispatchScenario
 
 OBSERVES = ("job", "vms")
@@ -70,3 +72,17 @@ class Offers:
         if weights.equation_13:
             return (1 + np.exp(-weights.k * self.cost)) * self.execution_s / response_s
         return (1 + np.exp(weights.cost_offset - self.cost)) * self.nominal_s / response_s
+
+
+def scorer(scenario: DispatchScenario) -> Callable[[Observation, ArrayLike], np.ndarray]:
+    """For `context.score`: the reward of sending the job to each of some VMs."""
+
+    def score(observation: Observation, candidates: ArrayLike) -> np.ndarray:
+        if not set(OBSERVES) <= observation.keys():
+            raise BridgeError(f"context.score needs an agent that observes {', '.join(OBSERVES)}")
+        rewards, vms = Offers.of(observation, scenario).reward, np.asarray(candidates)
+        if not np.isin(vms, range(len(rewards))).all():
+            raise BridgeError(f"a candidate names a VM outside 0 to {len(rewards) - 1}")
+        return rewards[vms.astype(int)]
+
+    return score

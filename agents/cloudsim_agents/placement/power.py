@@ -1,14 +1,25 @@
 """An agent's own estimate of a host's power, from the scenario's tables."""
 
+import math
+
 import numpy as np
 
 from cloudsim_agents.placement.compiled import inner
 from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
 
+_MOST_STEPS = 2520
+
 
 def power_tables_w(scenario: PlacementScenario) -> np.ndarray:
-    """[host types, loads]"""
-    return np.array([kind.power_w for kind in scenario.host_types])
+    """[host types, loads], at loads that hit the points of every curve, or else at a fine grid."""
+    curves = [kind.power_w for kind in scenario.host_types]
+    steps = min(math.lcm(*(len(curve) - 1 for curve in curves)), _MOST_STEPS)
+    return np.array(
+        [
+            np.interp(np.arange(steps + 1) * (len(curve) - 1) / steps, range(len(curve)), curve)
+            for curve in curves
+        ]
+    )
 
 
 @inner

@@ -27,6 +27,7 @@ def open_simulator(
     info: Sequence[str],
     render_mode: str | None,
     envs: int,
+    state: Sequence[str] = ("state",),
 ) -> tuple[Simulator, int | None]:
     """The simulator, and the seed of its first episode if the overrides give one."""
     if render_mode not in (None, "rgb_array"):
@@ -42,7 +43,7 @@ def open_simulator(
         raise BridgeError(
             f"scenario {config.scenario.name} is for {gymnasium_id(problem.environment)}"
         )
-    observe = ("state", *info, *(drawn.observes if drawn else ()))
+    observe = (*state, *info, *(drawn.observes if drawn else ()))
     seeded = any(override.startswith("seed=") for override in overrides)
     return Simulator(problem, observe, action, envs), config.seed if seeded else None
 
@@ -59,9 +60,10 @@ def metadata(environment: str) -> dict[str, Any]:
 def rendered(
     simulator: Simulator, observation: dict[str, np.ndarray] | None, env: int
 ) -> np.ndarray:
-    latest(observation, "state")
     drawn = picture(simulator.problem.environment)
-    assert drawn and observation
+    assert drawn
+    latest(observation, drawn.observes[0])
+    assert observation
     return drawn.rgb(observation, env)
 
 

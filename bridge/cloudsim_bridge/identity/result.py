@@ -57,6 +57,7 @@ class Identity:
         return {
             **environment_inputs(self.problem.environment),
             **self.problem.inputs,
+            **(self.problem.reward.files if self.problem.reward else {}),
             **self.files_read,
         }
 

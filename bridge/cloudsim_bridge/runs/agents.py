@@ -3,18 +3,16 @@
 import contextlib
 import importlib
 import sys
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
 from omegaconf import DictConfig
 
 from cloudsim_bridge.agent import Agent
-from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.errors import BridgeError, blame
 from cloudsim_bridge.identity.origin import Origin
-from cloudsim_bridge.identity.sources import declares_inputs, is_installed
+from cloudsim_bridge.identity.sources import declares_inputs
 from cloudsim_bridge.problem import Problem
 from cloudsim_bridge.settings import from_target, stored_form
 
@@ -64,24 +62,8 @@ def require_fit(agent: Agent, problem: Problem) -> None:
         )
 
 
-@contextmanager
-def blame_agent() -> Iterator[None]:
-    """Turns an exception from an agent's code into a message with the line that raised it."""
-    try:
-        yield
-    except BridgeError:
-        raise
-    except (Exception, SystemExit) as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        ours = (str(Path(__file__).parents[1]), "<")
-        theirs = [
-            f for f in frames if not (f.filename.startswith(ours) or is_installed(f.filename))
-        ]
-        frame = (theirs or frames)[-1]
-        what = f"{type(error).__name__}: {error}".removesuffix(": ")
-        raise BridgeError(
-            f"the agent failed at {frame.filename}, line {frame.lineno}: {what}"
-        ) from error
+def blame_agent() -> AbstractContextManager[None]:
+    return blame("the agent")
 
 
 def _declares_inputs(target: str) -> bool:

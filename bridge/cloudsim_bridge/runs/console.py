@@ -16,8 +16,12 @@ def summary_table(problem: Problem, path: Path, summary: Mapping[str, Any]) -> s
     shown = environment.shown(
         (*environment.metrics, *environment.further_metrics, *_OF_ANY), numbers
     )
-    rows = [f"{name:<22}{_cell(summary[name]):>12}" for name in shown]
+    rows = [f"{printable(name):<22}{_cell(summary[name]):>12}" for name in shown]
     return "\n".join([*rows, f"All results are in {path}"])
+
+
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else "?" for c in text)
 
 
 def _cell(value: float | None) -> str:

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from cloudsim_bridge.agent import Agent, Context
 from cloudsim_bridge.atomic import atomic_write
-from cloudsim_bridge.environment import find_environment
+from cloudsim_bridge.environment import environments, find_environment
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.identity.origin import Origin
 from cloudsim_bridge.identity.result import Identity
@@ -97,9 +97,12 @@ def play(
     origin.note_edits(agent)
     rng = np.random.default_rng([seed, 1])
     outcome = simulator.reset([seed])
-    context = Context(
-        copy.copy(simulator.scenarios[0]), simulator.observations, simulator.action, rng, out
+    decision = environments().get(agent.environment or problem.environment)
+    specs, scorer = (
+        (simulator.observations, simulator.action),
+        decision.scorer if decision else None,
     )
+    context = Context(copy.copy(simulator.scenarios[0]), *specs, rng, out, scorer)
     watching = origin.watching()
     with origin.installed():
         with blame_agent(), watching:

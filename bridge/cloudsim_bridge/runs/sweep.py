@@ -10,10 +10,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import hydra
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import DictConfig, OmegaConf
 
-from cloudsim_bridge.config import compose, own_hydra, search_path
+from cloudsim_bridge.config import compose, own_hydra
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.overrides import as_typed, for_hydra, quoted, uninterpolated
 from cloudsim_bridge.runs.agents import make_agent
@@ -28,17 +30,28 @@ def sweep(command: str, overrides: Sequence[str]) -> tuple[Path, list[Job]]:
     """Does what `cloudsim-bridge COMMAND -m` does. A job that fails does not stop the others."""
     out, jobs = _multirun(command, overrides)
     stated = {_key(each) for each in overrides}
-    named = [each for each in overrides if _key(each) == "experiment"]
-    further = plain(compose(named).get("further_sweeps") or {}) if named else {}
+    further = plain(_experiment(overrides).get("further_sweeps") or {})
     for params in further.values() if "agent" not in stated else ():
         own = [f"{key}={values}" for key, values in params.items() if key not in stated]
-        jobs += _multirun(command, [*overrides, *own, f"out={out}"])[1]
+        jobs += _multirun(command, [*overrides, *own, f"out={quoted(uninterpolated(str(out)))}"])[1]
     return out, jobs
+
+
+def _experiment(overrides: Sequence[str]) -> DictConfig:
+    """The config of the experiment alone, with Hydra's section, or an empty one."""
+    named = [each for each in overrides if _key(each) in ("experiment", "hydra.searchpath")]
+    if "experiment" not in map(_key, named):
+        return OmegaConf.create()
+    with own_hydra(named := for_hydra(named)):
+        return hydra.compose("config", named, return_hydra_config=True)
 
 
 def deaf_to_weights(overrides: Sequence[str]) -> dict[str, str]:
     """If these sweep the reward, a note for each agent that says that it ignores the weights."""
-    translated = for_hydra(overrides, sweeping=True)
+    params = OmegaConf.select(_experiment(overrides), "hydra.sweeper.params") or {}
+    stated = set(map(_key, overrides))
+    translated = [f"{key}={values}" for key, values in params.items() if _key(key) not in stated]
+    translated += for_hydra(overrides, sweeping=True)
     with own_hydra(translated):
         parsed = OverridesParser.create().parse_overrides(translated)
     if not any(o.is_sweep_override() and o.key_or_group.startswith("reward.") for o in parsed):
@@ -49,6 +62,7 @@ def deaf_to_weights(overrides: Sequence[str]) -> dict[str, str]:
         else [str(o.input_line)]
         for o in parsed
         if o.key_or_group.partition(".")[0] in ("agent", "scenario", "experiment")
+        or o.key_or_group == "hydra.searchpath"
     ]
     # Only the choice of an agent and of its checkpoint matter here.
     lines = [line if _key(line[0]) in ("agent", "agent.checkpoint") else line[:1] for line in lines]
@@ -71,23 +85,24 @@ def _key(override: str) -> str:
 
 
 def _multirun(command: str, overrides: Sequence[str]) -> tuple[Path, list[Job]]:
-    overrides = for_hydra(overrides, sweeping=True)
+    experiment, overrides = _experiment(overrides), for_hydra(overrides, sweeping=True)
     with own_hydra(overrides):
-        out = _out_folder(overrides)
+        out = _out_folder(overrides, experiment)
         kept = [
             hydra_launcher(each.removeprefix("launcher=")) if each.startswith("launcher=") else each
             for each in overrides
             if not each.startswith("out=")
         ]
-        hydra: Any = GlobalHydra.instance().hydra
+        own: Any = GlobalHydra.instance().hydra
         # Ray ends its own workers, and Slurm's jobs are meant to outlast the command.
         pid = os.getpid() if "launcher=submitit_local" in overrides else None
         worker = Worker(command, out, secrets.token_hex(4), pid)
         folder = f"hydra.sweep.dir={quoted(uninterpolated(str(out)))}"
-        (results,) = hydra.multirun("config", worker, [*search_path(), *kept, folder])
+        batches = own.multirun("config", worker, [*kept, folder])
     return out, [
         result.return_value._replace(overrides=as_typed(" ".join(result.overrides)))
-        for result in results
+        for batch in batches
+        for result in batch
     ]
 
 
@@ -107,10 +122,15 @@ def ignored_weights(runs: Sequence[StoredRun]) -> list[str]:
     ]
 
 
-def _out_folder(overrides: Sequence[str]) -> Path:
+def _out_folder(overrides: Sequence[str], experiment: DictConfig) -> Path:
     given = OverridesParser.create().parse_overrides([o for o in overrides if o.startswith("out=")])
     if given and given[-1].is_sweep_override():
         raise BridgeError("out cannot be swept; each job gets a folder of its own under it")
-    if not given or given[-1].value() is None:
-        return new_folder(Path("runs"), "sweep").absolute()
-    return Path(str(given[-1].value())).expanduser().absolute()
+    if given:
+        named = OmegaConf.create({"out": given[-1].value()}).out  # which may hold ${now:…}
+    else:
+        named = experiment.get("out") or OmegaConf.select(experiment, "hydra.sweep.dir")
+    path = (
+        new_folder(Path("runs"), "sweep") if named in (None, "") else Path(str(named)).expanduser()
+    )
+    return path.absolute()

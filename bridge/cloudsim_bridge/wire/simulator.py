@@ -16,6 +16,7 @@ from cloudsim_bridge.problem import Problem
 from cloudsim_bridge.v1 import agent_pb2 as pb
 from cloudsim_bridge.wire.jvm import Link
 from cloudsim_bridge.wire.plug_ins import connect
+from cloudsim_bridge.wire.rewarding import TOTALS, Rewarding
 from cloudsim_bridge.wire.tensors import Spec, pack
 
 Observation = Mapping[str, np.ndarray]
@@ -76,6 +77,11 @@ class Simulator:
             raise BridgeError(f"{envs} environments were asked for; expected 1 to {pb.LIMIT_ENVS}")
         self.problem, self.envs = problem, envs
         self._logs, self._on_log = logs, on_log
+        self._rewarding = Rewarding(problem.reward, envs) if problem.reward else None
+        if self._rewarding:
+            observe = [*([observe] if isinstance(observe, str) else observe), TOTALS]
+            if logs:
+                self._rewarding.keep_for_logs()
         self._link = link or connect(problem)
         self.scenarios: list[Message] = [problem.message] * envs
         """As the agent of each episode is to see it."""
@@ -152,9 +158,6 @@ class Simulator:
         while action and self._undecided:
             self._began[self._undecided.pop()] = (self._steps, thinking_s)
         self._undecided += resets or ()
-        if self._on_log:
-            for chunk in outcome.logs:
-                self._on_log(chunk.env, chunk.name, chunk.csv)
         if resets or outcome.endings:
             self._note_episodes(outcome)
         if len(outcome.observations) != len(self.observations):
@@ -169,6 +172,14 @@ class Simulator:
             _REWARDS.decode(outcome.rewards, self.envs),
             {ending.env: self._summary(ending) for ending in outcome.endings},
         )
+        if own := self._rewarding:
+            stepped = (bool(action), resets or (), result.summaries)
+            rewards = own.replace(result.rewards, result.observation[TOTALS], *stepped)
+            result = result._replace(rewards=rewards)
+        if self._on_log:
+            for chunk in outcome.logs:
+                text = own.in_log(chunk.env, chunk.name, chunk.csv) if own else chunk.csv
+                self._on_log(chunk.env, chunk.name, text)
         self._answered_at_s = time.perf_counter()
         return result
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field
 
+from cloudsim_agents.dispatch.lars import int8
 from cloudsim_agents.dispatch.lars.model import LocalModel
 from cloudsim_agents.dispatch.lars.speaker import extra
 from cloudsim_agents.learning import checkpoint
@@ -63,9 +64,12 @@ def load(
     """The tuned model, and the facts of its training. `base` replaces the model that those name."""
     tensors, facts = checkpoint.find(source, KIND)
     model = LocalModel(base or facts["model"], facts["quantization"], device, max_tokens)
+    # Merged, it decides half as fast again.
+    merges = facts["quantization"] == "none" or model.has_own_int8
+    int8.widen(model.network)
     checked(Lora, facts["lora"], "the checkpoint's lora").attach(model)
     assign(model, tensors)
-    if facts["quantization"] == "none":
+    if merges:
         for module in model.network.modules():
             if isinstance(module, extra("peft").tuners.lora.LoraLayer):
                 module.merge()

@@ -66,8 +66,6 @@ class Finetuning:
         if start_from:
             tensors, earlier = checkpoint.find(start_from, adapter.KIND)
             adapter.assign(model, tensors)
-        if model.device.type == "cpu":  # there, the fused attention's gradient is the slower one
-            model.network.set_attn_implementation("eager")
         optimizer = torch.optim.Adam(adapter.weights(model).values(), fused=True)
         resumed = resume.load(folder)
         if resumed.weights:

@@ -26,3 +26,13 @@ def quantize(network: nn.Module) -> None:
     names = [name for name, layer in network.named_modules() if isinstance(layer, nn.Linear)]
     for name in names:
         network.set_submodule(name, Int8Linear(network.get_submodule(name)))  # type: ignore[arg-type]
+
+
+def widen(network: nn.Module) -> None:
+    """The same values in plain layers, into which an adapter can be merged."""
+    for name, layer in list(network.named_modules()):
+        if isinstance(layer, Int8Linear):
+            plain = nn.Linear(layer.in_features, layer.out_features, device="meta")
+            weight = (layer.weight * layer.scale.float()[:, None]).to(layer.scale.dtype)
+            plain.weight, plain.bias = nn.Parameter(weight, requires_grad=False), layer.bias
+            network.set_submodule(name, plain)

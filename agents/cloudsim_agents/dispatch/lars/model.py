@@ -17,6 +17,9 @@ from cloudsim_bridge import BridgeError, checksums
 
 Quantization = Literal["none", "int8", "nf4"]
 
+_MOST_EAGER_TOKENS = 450
+"""Up to here, plain attention is faster on a CPU than the fused one."""
+
 
 class Encoded(NamedTuple):
     prefix: tuple[int, ...]
@@ -64,7 +67,7 @@ class LocalModel:
         transformers.utils.logging.disable_progress_bar()
         self.device, self._max_tokens = find_device(device), max_tokens
         self._dtype = dtype = _precision(self.device)
-        own_int8 = quantization == "int8" and self.device.type == "cpu"
+        self.has_own_int8 = own_int8 = quantization == "int8" and self.device.type == "cpu"
         options: dict[str, Any] = {"dtype": dtype, "device_map": {"": self.device}}
         if quantization != "none" and not own_int8:
             extra("bitsandbytes")
@@ -119,6 +122,9 @@ class LocalModel:
         keys, queries = numbers[:, None], numbers[:, len(prefix) :, None]
         sees = (places <= places[len(prefix) :, None]) & real.bool()[:, None]
         sees &= (keys == 0) | (keys == queries)  # [batch, queries, keys]
+        if self.device.type == "cpu":
+            kind = "eager" if ids.shape[1] <= _MOST_EAGER_TOKENS else "sdpa"
+            self.network.set_attn_implementation(kind)
         bias = torch.where(sees, 0, torch.finfo(self._dtype).min).to(self._dtype)
         with self._computing():
             return self.network.get_decoder()(

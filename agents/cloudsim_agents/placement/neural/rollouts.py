@@ -12,7 +12,7 @@ from cloudsim_agents.placement.neural.trainee import Playground, Trainee
 from cloudsim_bridge import settings
 from cloudsim_bridge.bounds import Count, Positive
 
-_REWARD_SCALE = 10
+_REWARD_SCALE = 10.0
 """A difference of a tenth in the reward is a large one."""
 
 
@@ -53,6 +53,7 @@ class Explorer:
         self.options, self._policy = options, trainee.policy
         self._playground = Playground(trainee, options.envs, options.copies)
         self.close = self._playground.close
+        self._scale = None if trainee.problem.reward else _REWARD_SCALE
 
     def play(self) -> Rollout:
         """Stops early at the end of the episodes, so that a rollout never spans two."""
@@ -65,8 +66,10 @@ class Explorer:
             rewards.append(reward)
             if ended:
                 break
-        earned = policy.tensor(_REWARD_SCALE * np.array(rewards, np.float32))
-        return Rollout(choices, self.options.relative(earned), last)
+        earned = self.options.relative(policy.tensor(np.array(rewards))).float()
+        if not self._scale and earned.any():  # a user's reward may be in any unit
+            self._scale = 1 / earned.square().mean().sqrt().item()
+        return Rollout(choices, (self._scale or 1) * earned, last)
 
     @torch.no_grad()
     def values(self, rollout: Rollout) -> torch.Tensor:

@@ -45,7 +45,8 @@ class Playground:
 
     def __init__(self, trainee: Trainee, envs: int, copies: int = 1) -> None:
         policy, _, problem, self._rng, ranges = trainee
-        self._ranges, self._policy = ranges if policy.reads_reward else None, policy
+        self._ranges = ranges if policy.reads_reward and not problem.reward else None
+        self._policy = policy
         observe = (*policy.observes, "reward_terms")
         self.episodes = Episodes(problem, observe, envs, self._rng, copies, "hosts")
         self.scenario, self.close = problem.message, self.episodes.simulator.close

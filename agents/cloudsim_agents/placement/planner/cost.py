@@ -169,4 +169,10 @@ def move_cost(vm: Any, host: Any, index: int) -> float:
     if vm.origin in (index, NOWHERE):
         return 0.0
     mbps = min(vm.source_mbps, host.mbps)
-    return vm.move_cost + vm.move_cost_mbps / mbps if mbps > vm.min_mbps else _FORBIDDEN
+    return copying_cost(vm, mbps) if mbps > vm.min_mbps else _FORBIDDEN
+
+
+@inner
+def copying_cost(vm: Any, mbps: float) -> float:
+    """Within the coming interval, which a slow move outlasts."""
+    return vm.move_cost + vm.move_cost_mbps / max(mbps, vm.min_mbps)

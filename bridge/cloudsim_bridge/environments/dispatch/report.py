@@ -5,34 +5,26 @@ from pathlib import Path
 
 import numpy as np
 
-from cloudsim_bridge.report import charts
-from cloudsim_bridge.report.bars import bars
-from cloudsim_bridge.report.charts import Chart, Looks
-from cloudsim_bridge.report.entrants import Entrant
-from cloudsim_bridge.report.labels import grouped, labelled
-from cloudsim_bridge.report.logs import read_lines
-from cloudsim_bridge.report.ranking import Ranking
-from cloudsim_bridge.report.statistics import Estimate
-from cloudsim_bridge.report.study import ground, setting
-from cloudsim_bridge.report.tables import Table
+from cloudsim_bridge.reports import charts
+from cloudsim_bridge.reports.bars import bars
+from cloudsim_bridge.reports.charts import Chart, Looks
+from cloudsim_bridge.reports.entrants import Entrant
+from cloudsim_bridge.reports.logs import read_lines
+from cloudsim_bridge.reports.ranking import Ranking
+from cloudsim_bridge.reports.tables import Table
 from cloudsim_bridge.storage import REASONING_LOG, TRAINING_FLEETS
 
-_AXES = {
-    "mean_response_s": "response time (s)",
-    "success_rate": "success rate",
-    "mean_cost": "cost",
-}
+_MEASURES = ("mean_response_s", "success_rate", "mean_cost")
 _REASONED_JOBS = 6
 
 
 def sections(
     ranking: Ranking, by_reward: Sequence[Ranking], looks: Looks
 ) -> Iterator[Chart | Table]:
-    figure = bars(ranking, _AXES, looks)
-    yield Chart(
-        "agents",
-        "The three measures of the paper's Table 3 and Figure 5, with 95% intervals over seeds",
-        figure,
+    note = ", as in Table 3 and Figure 5 of the LarS paper (Pei et al., 2025)"
+    chosen = ranking.selection.metrics
+    yield from bars(
+        ranking, ranking.metrics if chosen else _MEASURES, looks, "" if chosen else note
     )
     logs = (each.runs[0].path / TRAINING_FLEETS for each in ranking.entrants)
     if log := next((each for each in logs if each.exists()), None):
@@ -43,7 +35,7 @@ def sections(
 
 
 def _training_fleets(log: Path) -> Chart:
-    figure, (axes,) = charts.panels(1)
+    figure, axes = charts.panel()
     axes.plot(*np.array(read_lines(log, ("cpu_vms", "io_vms")), float).T, "o")
     axes.set(xlabel="CPU VMs", ylabel="I/O VMs", xlim=(0, None), ylim=(0, None))
     axes.locator_params(integer=True)
@@ -66,49 +58,3 @@ def _reasoning(entrant: Entrant, log: Path) -> Table:
     )
     header = ["job", "VM", "prompt", "answer", "against the state"]
     return Table(caption, header, rows, prose=header[2:])
-
-
-def across_fleets(rankings: Sequence[Ranking], looks: Looks) -> Iterator[Chart]:
-    """For studies that differ in the number of VMs alone."""
-
-    def rest(ranking: Ranking) -> dict:
-        study = ranking.study
-        shared = setting(study.first.config) | {"scenario": study.scenario | {"vms": None}}
-        # A log that is scaled to the fleet has another checksum at each size.
-        inputs = ground(study.first) | {"trace": study.first.config["trace"].get("path")}
-        return shared | {"reward": ranking.comparison.reward, "over": study.case_word, **inputs}
-
-    groups = grouped(rankings, rest)
-    named = labelled(
-        groups, lambda group: group[0].study.scenario["name"], lambda group: rest(group[0])
-    )
-    for number, (label, group) in enumerate(named.items()):
-        sizes = sorted({ranking.study.scenario["vms"] for ranking in group})
-        if not 1 < len(sizes) == len(group):
-            continue
-        group.sort(key=lambda ranking: ranking.study.scenario["vms"])
-        pairs = [
-            (vms, each)
-            for vms, ranking in zip(sizes, group, strict=True)
-            for each in ranking.entrants
-        ]
-        figure, axes = charts.panels(len(_AXES))
-        handles = {}
-        for panel, (metric, title) in zip(axes, _AXES.items(), strict=True):
-            for agent in dict.fromkeys(each.label for _, each in pairs):
-                own = {
-                    vms: Estimate.of(each.values(metric))
-                    for vms, each in pairs
-                    if each.label == agent
-                }
-                handles[agent] = charts.points(panel, list(own), list(own.values()), **looks[agent])
-            panel.set(xlabel="VMs", ylabel=title, xticks=sizes)
-        axes[0].set_yscale("log")
-        for which in ("major", "minor"):
-            getattr(axes[0].yaxis, f"set_{which}_formatter")("{x:g}")
-        charts.legend(figure, handles)
-        yield Chart(
-            charts.numbered("fleet_sizes", number),
-            f"{label}: the agents at each fleet size (the paper's Figure 6)",
-            figure,
-        )

@@ -1,6 +1,34 @@
 """VM placement with migration, energy and SLA."""
 
-from cloudsim_bridge.environment import Environment
+from cloudsim_bridge.environment import Environment, Metric
+
+_TITLES = {
+    "energy_kwh": Metric("energy (kWh)"),
+    "energy_bound_kwh": Metric("energy bound (kWh)"),
+    "cost": Metric("cost ($)"),
+    "migrations": Metric("migrations"),
+    "migration_time_s": Metric("migration time (s)"),
+    "unserved_share": Metric("unserved demand (%)", 100),
+    "sla_violation_rate": Metric("late tasks (%)", 100),
+    "slatah": Metric("SLATAH (%)", 100),
+    "pdm": Metric("PDM (%)", 100),
+    "slav": Metric("SLAV (1/1000)", 1000),
+    "esv": Metric("ESV (kWh)"),
+    "overload_time_share": Metric("time overloaded (%)", 100),
+    "pdm_pooled": Metric("pooled PDM (%)", 100),
+    "esv_pooled": Metric("pooled ESV (kWh)"),
+    "makespan_s": Metric("makespan (s)"),
+    "normalized_makespan": Metric("normalised makespan"),
+    "load_variance": Metric("load variance"),
+    "mean_response_s": Metric("response time (s)"),
+    "queue_wait_s": Metric("wait for a slot (s)"),
+    "tasks_queued": Metric("tasks queued"),
+    "tasks_arrived": Metric("tasks arrived"),
+    "tasks_finished": Metric("tasks finished", higher_is_better=True),
+    "tasks_unfinished": Metric("tasks unfinished"),
+    "refusals": Metric("refusals"),
+    "second_choices": Metric("second choices"),
+}
 
 ENVIRONMENT = Environment(
     scenario="a2drl",
@@ -13,7 +41,15 @@ ENVIRONMENT = Environment(
         "queue_wait_s",
     ),
     baselines=("lr_mmt", "thr_mmt"),
-    options={"bound": False, "log_hosts": False},
+    metrics_by_scenario={
+        "beloglazov": ("reward", "energy_kwh", "migrations", "slatah", "pdm", "slav", "esv")
+    },
+    titles=_TITLES,
+    options={"bound": False, "log_hosts": False, "log_vms": False},
+    replaced_whole=("host_types", "vm_types"),
+    replay=f"{__name__}.replay.replay",
+    scorer="cloudsim_agents.placement.planner.score.Scorer",
+    gymnasium={"CloudSim/PlaceOne-v0": f"{__name__}.place_one:PlaceOneEnv"},
     picture=f"{__name__}.picture.PICTURE",
     sections=f"{__name__}.report.sections",
     moved={

@@ -21,8 +21,6 @@ from cloudsim_bridge.v1 import agent_pb2, placement_pb2
 Whole = Annotated[int, Field(ge=1, lt=2**31)]
 Cores = Annotated[int, Field(ge=1, le=agent_pb2.LIMIT_CORES)]
 
-_POWER_POINTS = 11
-
 
 @settings
 class HostType:
@@ -32,7 +30,7 @@ class HostType:
     ram_mb: Whole
     bandwidth_mbps: Whole
     price_per_h: NonNegative
-    power_w: Annotated[list[NonNegative], Field(min_length=_POWER_POINTS, max_length=_POWER_POINTS)]
+    power_w: Annotated[list[NonNegative], Field(min_length=2, max_length=1001)]
 
 
 @settings
@@ -80,6 +78,7 @@ class Reward:
 class Extras:
     bound: bool
     log_hosts: bool
+    log_vms: bool
 
 
 @settings
@@ -126,13 +125,13 @@ class PlacementScenario:
             reward=weights.message(workload.slots),
             bound=extras.bound,
         )
-        logs = ("intervals", "migrations", "tasks", "refusals")
+        logs = ("intervals", "migrations", "tasks", "refusals", "placements", "overloads")
         return Problem(
             environment="placement",
             message=message,
             draw=workload.draw,
             steps=self.intervals,
-            logs=(*logs, "hosts") if extras.log_hosts else logs,
+            logs=(*logs, *["hosts"] * extras.log_hosts, *["vms"] * extras.log_vms),
             constants={"cpu": np.fmax(workload.traces.cpu, 0).ravel()},
             trace_checksum=workload.traces.checksum,
             notes=workload.traces.notes,

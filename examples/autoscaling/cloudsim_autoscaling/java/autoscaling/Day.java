@@ -67,7 +67,13 @@ final class Day implements Episode {
   public Map<String, Object> summary() {
     double intervals = requests.limit();
     return new TreeMap<>(
-        Map.of("reward", -totalResponseS - perVm * totalVms, "mean_response_s", totalResponseS / intervals, "mean_vms", totalVms / intervals));
+        Map.of(
+            "reward",
+            -totalResponseS - perVm * totalVms,
+            "mean_response_s",
+            totalResponseS / intervals,
+            "mean_vms",
+            totalVms / intervals));
   }
 
   void writeState(ByteBuffer out) {
@@ -82,7 +88,9 @@ final class Day implements Episode {
 
   private double meanResponseS() {
     var simulation = new CloudSimPlus();
-    new DatacenterSimple(simulation, List.of(new HostSimple(1024L * vms, 100L * vms, 1024L * vms, Cores.of(vms, 1000))));
+    new DatacenterSimple(
+        simulation,
+        List.of(new HostSimple(1024L * vms, 100L * vms, 1024L * vms, Cores.of(vms, 1000))));
     var broker = new DatacenterBrokerSimple(simulation);
     broker.submitVmList(Stream.generate(() -> new VmSimple(1000, 1)).limit(vms).toList());
     var cloudlets = Stream.generate(() -> new CloudletSimple(1000, 1)).limit(lastRequests).toList();

@@ -26,7 +26,8 @@ public final class Provider implements EnvironmentProvider<Struct> {
   @Override
   public Environment<Day> open(Struct scenario, Setup setup) {
     var fields = scenario.getFieldsMap();
-    return new Autoscaling((int) fields.get("max_vms").getNumberValue(), fields.get("per_vm").getNumberValue());
+    return new Autoscaling(
+        (int) fields.get("max_vms").getNumberValue(), fields.get("per_vm").getNumberValue());
   }
 
   private record Autoscaling(int maxVms, double perVm) implements Environment<Day> {
@@ -37,9 +38,12 @@ public final class Provider implements EnvironmentProvider<Struct> {
 
     @Override
     public List<Observable<Day>> observables() {
-      var state = Specs.of("state", DType.DTYPE_FLOAT32, 2).addColumns("last_requests").addColumns("vms");
+      var state =
+          Specs.of("state", DType.DTYPE_FLOAT32, 2).addColumns("last_requests").addColumns("vms");
       var mask = Specs.of("action_mask", DType.DTYPE_BOOL, maxVms);
-      return List.of(new Observable<>(state.build(), Day::writeState), new Observable<>(mask.build(), Day::writeMask));
+      return List.of(
+          new Observable<>(state.build(), Day::writeState),
+          new Observable<>(mask.build(), Day::writeMask));
     }
 
     @Override

@@ -3,6 +3,7 @@ package org.cloudsimbridge.dispatch;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.cloudsimbridge.env.Column;
 import org.cloudsimbridge.env.Environment;
 import org.cloudsimbridge.env.Observable;
 import org.cloudsimbridge.env.Require;
@@ -58,6 +59,9 @@ public final class Dispatch implements Environment<DispatchEpisode> {
             this::writeState),
         new Observable<>(Specs.table("job", JOB_COLUMNS), Dispatch::writeJob),
         new Observable<>(Specs.table("vms", VM_COLUMNS, vms), Dispatch::writeVms),
+        new Observable<>(
+            Specs.table("totals", Column.names(Totals.COLUMNS)),
+            (episode, out) -> Column.write(Totals.COLUMNS, episode.lastTotals, out)),
         new Observable<>(
             Specs.of("action_mask", DType.DTYPE_BOOL, vms).build(), Dispatch::writeMask));
   }

@@ -23,6 +23,8 @@ public final class DispatchEpisode implements Episode {
   /** The job to decide on, or null once there is none. */
   Jobs.Arrival arrival;
 
+  Totals lastTotals = Totals.NONE;
+
   private final DispatchScenario scenario;
   private final SteppedSimulation simulation = new SteppedSimulation();
   private final QueueingDatacenter datacenter;
@@ -70,7 +72,8 @@ public final class DispatchEpisode implements Episode {
     double cost = scenario.getStartCost() + vm.spec.getPrice() * executionS; // equation 6
     var job = new Job(arrival, vm, executionS, cost);
     // No later job can pass this one in the queue, so its reward is known now.
-    double reward = reward(job, waitS(vm) + executionS);
+    lastTotals = new Totals(waitS(vm), executionS, arrival.deadlineS(), cost);
+    double reward = reward(job, lastTotals.responseS());
     vm.freeAtS = Math.max(vm.freeAtS, clockS()) + executionS;
     datacenter.submit(job);
     unrecorded.add(job);

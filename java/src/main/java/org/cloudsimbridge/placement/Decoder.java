@@ -111,6 +111,7 @@ final class Decoder {
   private void decide(TracedVm vm) {
     int stay = vm.host == null ? -1 : vm.host.index;
     int wanted = scores == null ? numbers[vm.slot] : best(vm, stay, false);
+    vm.wanted = wanted;
     if (vm.host != null && (wanted == -1 || wanted == stay)) {
       return;
     }

@@ -12,6 +12,9 @@ final class Journal {
   private final CsvLog tasks;
   private final CsvLog refusals;
   private final CsvLog hosts;
+  private final CsvLog placements;
+  private final CsvLog overloads;
+  private final CsvLog vms;
 
   Journal(Logs logs) {
     intervals =
@@ -28,6 +31,9 @@ final class Journal {
                 + "queue_wait_s");
     refusals = logs.open("refusals", "time_s,vm,wanted_host,given_host,reason");
     hosts = logs.open("hosts", "interval,host,on_s,load_share,overload_s,energy_j,vms,ram_used_mb");
+    placements = logs.open("placements", "vm,host,start_s,end_s");
+    overloads = logs.open("overloads", "interval,host,overload_s");
+    vms = logs.open("vms", "interval,vm,slot,action,host,target,demand_mips");
   }
 
   /** Counts of tasks at the end of an interval. The first three are totals so far. */
@@ -63,11 +69,14 @@ final class Journal {
           reward.total(),
           census.queued());
     }
-    if (hosts == null) {
+    if (hosts == null && overloads == null) {
       return;
     }
     for (var host : all) {
-      if (host.meter.hostOnS > 0) {
+      if (overloads != null && host.meter.overloadS > 0) {
+        overloads.row(index, host.index, host.meter.overloadS);
+      }
+      if (hosts != null && host.meter.hostOnS > 0) {
         hosts.row(
             index,
             host.index,
@@ -95,7 +104,37 @@ final class Journal {
     }
   }
 
+  /** Call once the action is carried out. */
+  void decisions(int interval, TracedVm[] slots) {
+    for (int slot = 0; vms != null && slot < slots.length; slot++) {
+      var vm = slots[slot];
+      if (vm != null) {
+        vms.row(
+            interval,
+            vm.getId(),
+            slot,
+            vm.wanted,
+            vm.host == null ? null : vm.host.index,
+            vm.migration == null ? null : vm.migration.target().index,
+            vm.traceMips(interval));
+      }
+    }
+  }
+
+  /** The VM's time on this host ends now. */
+  void stay(TracedVm vm, PooledHost host) {
+    if (placements != null) {
+      double nowS = vm.getSimulation().clock();
+      double sinceS = Double.isNaN(vm.movedS) ? vm.task.getStartTime() : vm.movedS;
+      placements.row(vm.getId(), host.index, sinceS, nowS);
+      vm.movedS = nowS;
+    }
+  }
+
   void task(TracedVm vm) {
+    if (vm.host != null) {
+      stay(vm, vm.host);
+    }
     if (tasks != null) {
       var task = vm.task;
       tasks.row(

@@ -59,6 +59,9 @@ public final class Placement implements Environment<PlacementEpisode> {
         new Observable<>(
             Specs.table("reward_terms", Column.names(Tables.TERMS)), Tables::writeTerms),
         new Observable<>(
+            Specs.table("totals", Column.names(Totals.COLUMNS)),
+            (episode, out) -> Column.write(Totals.COLUMNS, episode.lastTotals, out)),
+        new Observable<>(
             Specs.of("action_mask", DType.DTYPE_BOOL, slots, hosts).build(),
             (episode, out) -> episode.decoder.writeMask(out)),
         new Observable<>(

@@ -25,6 +25,7 @@ public final class PlacementEpisode implements Episode {
   final History arrivalHistory = new History(1);
 
   Reward lastReward = Reward.NONE;
+  Totals lastTotals = Totals.NONE;
 
   private final PlacementScenario scenario;
   private final SteppedSimulation simulation = new SteppedSimulation();
@@ -80,6 +81,8 @@ public final class PlacementEpisode implements Episode {
         waitThroughInterval(vm, meter);
       }
     }
+    journal.decisions(interval, slots);
+    int finishedBefore = finished;
     int lateBefore = late;
     datacenter.runUntil((interval + 1) * scenario.getIntervalS());
 
@@ -95,6 +98,8 @@ public final class PlacementEpisode implements Episode {
     interval++;
     admit();
     account(meter, running, overdue);
+    lastTotals =
+        new Totals(scenario.getIntervalS(), meter, finished - finishedBefore, late - lateBefore);
     if (ended()) {
       cutOff();
     }
@@ -199,6 +204,9 @@ public final class PlacementEpisode implements Episode {
     @Override
     public void migrationEnded(Migration migration, boolean arrived) {
       journal.migration(migration, arrived ? "arrived" : "departed");
+      if (arrived) {
+        journal.stay(migration.vm(), migration.source());
+      }
     }
 
     @Override

@@ -27,6 +27,12 @@ final class TracedVm extends VmSimple {
   /** Its demand in the interval being simulated; between steps, in the last one that it ran. */
   double demandMips;
 
+  /** The host that the agent last asked for, or -1. */
+  int wanted = -1;
+
+  /** When its last migration ended, or NaN if none has. */
+  double movedS = Double.NaN;
+
   double lastServedShare;
   int intervalsRun;
   int migrations;

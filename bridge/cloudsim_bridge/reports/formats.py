@@ -2,12 +2,16 @@
 
 import csv
 import io
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 
-from cloudsim_bridge.report.ranking import Ranking
-from cloudsim_bridge.report.statistics import Estimate
-from cloudsim_bridge.report.tables import Table
+import polars as pl
+
+from cloudsim_bridge.reports.ranking import Ranking
+from cloudsim_bridge.reports.statistics import Estimate
+from cloudsim_bridge.reports.tables import Table
+from cloudsim_bridge.runs.console import printable
 
 _LATEX = {
     **{special: f"\\{special}" for special in "&%$#_{}"},
@@ -19,16 +23,12 @@ _ACCENTED = set("àáâãäåçèéêëìíîïñòóôõöøùúûüýÿßÀÁ�
 
 
 def terminal(table: Table) -> str:
-    rows = [list(map(_printable, row)) for row in (table.header, *table.rows)]
+    rows = [list(map(printable, row)) for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
     ]
-    return "\n".join(map(_printable, [table.caption, *lines, *table.notes]))
-
-
-def _printable(text: str) -> str:
-    return "".join(c if c.isprintable() else "?" for c in text)
+    return "\n".join(map(printable, [table.caption, *lines, *table.notes]))
 
 
 def spreadsheet(rankings: Sequence[Ranking]) -> str:
@@ -53,14 +53,7 @@ def spreadsheet(rankings: Sequence[Ranking]) -> str:
     )
     for ranking in rankings:
         for entrant in ranking.entrants:
-            summaries = [run.summary.items() for run in entrant.runs]
-            numeric = {
-                name: 0
-                for items in summaries
-                for name, value in items
-                if isinstance(value, int | float)
-            }
-            for metric in numeric:
+            for metric in entrant.numbers:
                 names = map(_inert, (ranking.title, entrant.label, metric))
                 mean, difference = (
                     Estimate.of(entrant.values(metric)),
@@ -72,35 +65,50 @@ def spreadsheet(rankings: Sequence[Ranking]) -> str:
     return text.getvalue()
 
 
+def inert_csv(table: pl.DataFrame) -> str:
+    texts = {
+        each.name: pl.Series([text and _inert(text) for text in each], dtype=pl.String)
+        for each in table
+        if each.dtype == pl.String
+    }
+    return table.with_columns(**texts).rename(_inert).write_csv()
+
+
 def latex(tables: Sequence[Table]) -> str:
-    """A whole document, from which each `table` can be copied."""
+    """A whole document, with each table on a page."""
     lines = [
         r"\documentclass{article}",
         r"\usepackage{booktabs}",
         r"\usepackage[landscape,margin=15mm]{geometry}",
         r"\begin{document}",
+        *(rf"{fragment(table)}\clearpage" for table in tables),
     ]
-    for table in tables:
-        header, *rows = (
-            " & ".join(map(_escaped, row)) + r" \\" for row in (table.header, *table.rows)
-        )
-        lines += [
-            *(
-                r"\begin{table}[ht]",
-                r"\centering\small",
-                rf"\caption{{{_escaped(table.caption)}.}}",
-            ),
-            *(
-                rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
-                r"\toprule",
-                header,
-                r"\midrule",
-            ),
-            *(*rows, r"\bottomrule", r"\end{tabular}"),
-            *(rf"\par {_escaped(note)}" for note in table.notes),
-            *(r"\end{table}", r"\clearpage"),
-        ]
     return "\n".join([*lines, r"\end{document}", ""])
+
+
+def fragment(table: Table, label: str | None = None) -> str:
+    """For `\\input` in a document that uses booktabs. In two columns, it spans both."""
+    sides = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
+    stacked = (
+        r"\\".join(map(_escaped, textwrap.wrap(each, 12, break_long_words=False)))
+        for each in table.header
+    )
+    header = (rf"\shortstack[{side}]{{{each}}}" for side, each in zip(sides, stacked, strict=True))
+    lines = [
+        r"\begin{table*}[htp]",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        rf"\caption{{{_escaped(table.caption)}.}}" + rf"\label{{tab:{label}}}" * bool(label),
+        rf"\begin{{tabular}}{{{sides}}}",
+        r"\toprule",
+        " & ".join(header) + r" \\",
+        r"\midrule",
+        *(" & ".join(map(_escaped, row)) + r" \\" for row in table.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        *(rf"\par {_escaped(note)}" for note in table.notes),
+        r"\end{table*}",
+    ]
+    return "\n".join([*lines, ""])
 
 
 def _inert(text: str) -> str:

@@ -22,6 +22,14 @@ def read_numbers(
         return log
 
 
+def read_table(path: Path, required: Sequence[str] = ()) -> pl.DataFrame:
+    """A column with no value at all is one of numbers."""
+    with _blame(path):
+        log = pl.read_csv(path.read_bytes(), infer_schema_length=None)
+        log.select(required)
+        return log.cast({each.name: pl.Float64 for each in log if each.null_count() == len(log)})
+
+
 def read_lines(path: Path, keys: Sequence[str], optional: Sequence[str] = ()) -> list[list[Any]]:
     """Of JSON lines."""
     with _blame(path):

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from cloudsim_bridge.identity.inputs import conflicts
-from cloudsim_bridge.report.entrants import Entrant, entrants, with_labels
-from cloudsim_bridge.report.labels import canonical, grouped, labelled
-from cloudsim_bridge.report.trainings import pooled_by_recipe
+from cloudsim_bridge.reports.entrants import Entrant, entrants, with_labels
+from cloudsim_bridge.reports.labels import canonical, grouped, labelled
+from cloudsim_bridge.reports.trainings import pooled_by_recipe
 from cloudsim_bridge.runs.stored import Failure, StoredRun
 
 # The settings of a trace that choose other data of the same kind.
@@ -101,8 +101,8 @@ def _problem_inputs(runs: list[StoredRun]) -> dict[str, str]:
 def _title(run: StoredRun) -> str:
     scenario, trace = run.config["scenario"], run.config["trace"]
     if not run.record["trace_checksum"]:
-        return str(scenario["name"])
-    return f"{scenario['name']} on {trace['name']}, split {trace['split']}"
+        return f"Scenario {scenario['name']}"
+    return f"Scenario {scenario['name']} on trace {trace['name']}, split {trace['split']}"
 
 
 def _study(label: str, runs: list[StoredRun], failures: Sequence[Failure]) -> Study:

@@ -57,7 +57,7 @@ def _earlier_files(folder: Path) -> set[str]:
     with contextlib.suppress(OSError, ValueError, TypeError):
         if (folder / _MANIFEST).exists():
             listed = dict(json.loads((folder / _MANIFEST).read_bytes()))
-            inside = (name for name in listed if re.fullmatch(r"(figures/)?\w+\.\w+", name))
+            inside = (name for name in listed if re.fullmatch(r"(figures/|tables/)?\w+\.\w+", name))
             return {name for name in inside if path_checksum(folder / name) in listed[name]}
         page = (folder / "report.html").read_text("utf-8")
         if "trainings. Every metric is in results.csv." in page:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from cloudsim_bridge.report.entrants import Entrant, with_labels
-from cloudsim_bridge.report.labels import grouped
+from cloudsim_bridge.reports.entrants import Entrant, with_labels
+from cloudsim_bridge.reports.labels import grouped
 from cloudsim_bridge.runs.stored import StoredRun
 from cloudsim_bridge.storage import BEST_CHECKPOINT
 

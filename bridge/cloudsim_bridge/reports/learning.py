@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.report import charts
-from cloudsim_bridge.report.charts import Chart, Looks
-from cloudsim_bridge.report.labels import grouped, labelled
-from cloudsim_bridge.report.logs import read_numbers
+from cloudsim_bridge.reports import charts
+from cloudsim_bridge.reports.charts import Chart, Looks
+from cloudsim_bridge.reports.labels import grouped, labelled
+from cloudsim_bridge.reports.logs import read_numbers
 from cloudsim_bridge.runs.stored import StoredRun
 from cloudsim_bridge.storage import CURVE
 
@@ -19,8 +19,8 @@ def curves(trainings: Sequence[StoredRun], looks: Looks) -> Iterator[Chart]:
         measure = "Validation reward" if "reward" in logs[run] else "Training loss"
         return f"{measure} in scenario {run.config['scenario']['name']}"
 
-    for number, group in enumerate(grouped(logs, lambda run: {"": title(run)})):
-        figure, (axes,) = charts.panels(1)
+    for group in grouped(logs, lambda run: {"": title(run)}):
+        figure, axes = charts.panel()
         x, y = ("cpu_s", "reward") if "reward" in logs[group[0]] else ("samples", "loss")
         lines = labelled(
             group,
@@ -35,4 +35,4 @@ def curves(trainings: Sequence[StoredRun], looks: Looks) -> Iterator[Chart]:
             handles[label] = axes.plot(logs[run][x], logs[run][y], markersize=3, **looks[label])[0]
         axes.set(xlabel={"cpu_s": "CPU time (s)"}.get(x, x), ylabel=y)
         charts.legend(figure, handles)
-        yield Chart(charts.numbered("learning", number), title(group[0]), figure)
+        yield Chart("learning", title(group[0]), figure)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 
 class Estimate(NamedTuple):
@@ -20,6 +20,10 @@ class Estimate(NamedTuple):
         if len(values) == 0 or np.ptp(values) <= 1e-12 * np.abs(values).max():
             return cls(float(values[0]) if len(values) else None, None, len(values))
         return cls(float(values.mean()), float(half_widths(values, comparisons)), len(values))
+
+    def times(self, factor: float) -> "Estimate":
+        mean, half_width = self.mean, self.half_width
+        return Estimate(mean and mean * factor, half_width and half_width * abs(factor), self.seeds)
 
     @property
     def excludes_zero(self) -> bool:
@@ -39,3 +43,9 @@ def half_widths(values: np.ndarray, comparisons: int = 1) -> np.ndarray:
     """For `values` of [seeds, ...]."""
     quantile = stdtrit(len(values) - 1, 1 - 0.025 / comparisons)
     return quantile * values.std(axis=0, ddof=1) / math.sqrt(len(values))
+
+
+def p_value(differences: np.ndarray) -> float:
+    """Of a paired, two-sided t test, for differences that vary."""
+    t = differences.mean() / differences.std(ddof=1) * math.sqrt(len(differences))
+    return float(2 * stdtr(len(differences) - 1, -abs(t)))

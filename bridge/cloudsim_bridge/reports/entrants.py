@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cloudsim_bridge.identity.inputs import OUTPUT, Inputs, conflicts
-from cloudsim_bridge.report.labels import canonical, grouped, labelled
+from cloudsim_bridge.reports.labels import canonical, grouped, labelled
 from cloudsim_bridge.runs.stored import Failure, StoredRun
 
 
@@ -21,10 +21,23 @@ class Entrant:
     """What the intervals are over: a run for each seed, or some runs for each trace."""
     failures: Sequence[Failure] = ()
     label: str = ""
+    former_label: str = ""
+    """Before the user chose another."""
 
     @property
     def name(self) -> str:
         return str(self.settings["name"])
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """By which a user may ask for it."""
+        return self.label, self.former_label, self.name
+
+    @property
+    def numbers(self) -> list[str]:
+        """The metrics that any of its runs has a number for."""
+        items = (item for run in self.runs for item in run.summary.items())
+        return list({name: 0 for name, value in items if isinstance(value, int | float)})
 
     @property
     def runs(self) -> list[StoredRun]:

@@ -13,3 +13,7 @@ class Table:
     """Sentences that a reader of the figures must see."""
     prose: Sequence[str] = ()
     """The columns of running text. A table that has any is for the page alone."""
+    name: str = "table"
+    """Of its LaTeX fragment."""
+    text_columns: int = 1
+    """How many columns at its left hold names."""

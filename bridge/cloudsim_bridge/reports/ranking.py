@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from cloudsim_bridge.environment import find_environment
+from cloudsim_bridge.environment import Metric, find_environment
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.report.entrants import Entrant
-from cloudsim_bridge.report.labels import grouped
-from cloudsim_bridge.report.statistics import Estimate
-from cloudsim_bridge.report.study import Comparison, Study
-from cloudsim_bridge.report.tables import Table
+from cloudsim_bridge.reports.entrants import Entrant
+from cloudsim_bridge.reports.labels import grouped
+from cloudsim_bridge.reports.selection import Selection
+from cloudsim_bridge.reports.statistics import Estimate
+from cloudsim_bridge.reports.study import Comparison, Study
+from cloudsim_bridge.reports.tables import Table
 from cloudsim_bridge.runs.stored import Failure
 
 
@@ -22,10 +23,11 @@ class Ranking:
     study: Study
     comparison: Comparison
     entrants: list[Entrant]
-    """All on the same cases. The best reward comes first, but those that failed on others last."""
+    """All on the same cases. In the user's order, or by reward, with those that failed last."""
     baseline: Entrant
     is_first: bool
     """A comparison has further rankings if some agents lack the cases of its first."""
+    selection: Selection
 
     @property
     def title(self) -> str:
@@ -36,13 +38,23 @@ class Ranking:
 
     @cached_property
     def metrics(self) -> list[str]:
-        """Those of the table: the environment's, less any that no run has."""
-        summaries = (run.summary.items() for each in self.entrants for run in each.runs)
-        numbers = {
-            name: 0 for items in summaries for name, v in items if isinstance(v, int | float)
-        }
-        environment = find_environment(self.study.environment)
-        return environment.shown(environment.metrics, list(numbers))
+        """The user's choice, or else the scenario's usual ones and the user's own."""
+        present = list({name: 0 for each in self.entrants for name in each.numbers})
+        if chosen := [name for name in self.selection.metrics if name in present]:
+            return chosen
+        environment, scenario = find_environment(self.study.environment), self.study.scenario
+        lists = map(
+            environment.metrics_by_scenario.get, (scenario["name"], scenario.get("extends", ""))
+        )
+        return environment.shown(next(filter(None, lists), environment.metrics), present)
+
+    def metric(self, name: str) -> Metric:
+        known = find_environment(self.study.environment).metric(name)
+        return known._replace(title=self.selection.labels.get(name, known.title))
+
+    def mean(self, entrant: Entrant, metric: str) -> Estimate:
+        """In the unit of the metric's title."""
+        return Estimate.of(entrant.values(metric)).times(self.metric(metric).scale)
 
     def difference(self, entrant: Entrant, metric: str, for_table: bool) -> Estimate:
         """Its interval holds for this difference alone, or for all those of the table at once."""
@@ -53,30 +65,40 @@ class Ranking:
 
     def tables(self) -> list[Table]:
         word, metrics = self.study.case_word, self.metrics
+        titles = [self.metric(name).title for name in metrics]
         failed = ["failed"] if any(each.failures for each in self.entrants) else []
         means = [
             [
                 each.label,
                 str(len(each.cases)),
                 *(str(len(each.failures)) for _ in failed),
-                *(Estimate.of(each.values(m)).text() for m in metrics),
+                *(self.mean(each, m).text() for m in metrics),
             ]
             for each in self.entrants
         ]
         caption = f"{self.title}: means and 95% intervals over {word}"
-        tables = [Table(caption, ["agent", word, *failed, *metrics], means, list(self._notes()))]
+        tables = [
+            Table(
+                caption, ["agent", word, *failed, *titles], means, list(self.notes()), name="means"
+            )
+        ]
         rows = []
         for each in self.entrants:
-            differences = [self.difference(each, metric, for_table=True) for metric in metrics]
+            differences = [
+                self.difference(each, m, for_table=True).times(self.metric(m).scale)
+                for m in metrics
+            ]
             cells = (d.text(signed=True) + " *" * d.excludes_zero for d in differences)
             rows += [[each.label, str(len(each.cases)), *cells]] * (each is not self.baseline)
         caption = (
             f"{self.title}: paired differences from {self.baseline.label}. The 95% intervals "
             "hold for the whole table at once (Bonferroni), and * marks those that exclude 0"
         )
-        return tables + [Table(caption, ["agent", "pairs", *metrics], rows)] * bool(rows)
+        return tables + [
+            Table(caption, ["agent", "pairs", *titles], rows, name="differences")
+        ] * bool(rows)
 
-    def _notes(self) -> Iterator[str]:
+    def notes(self) -> Iterator[str]:
         word, ranked = self.study.case_word, {each.label for each in self.entrants}
         everyone = self.comparison.entrants
         if self.is_first and any(
@@ -110,9 +132,12 @@ class Ranking:
         ]
 
 
-def rankings(studies: Sequence[Study], baseline: str | None) -> list[Ranking]:
+def rankings(
+    studies: Sequence[Study], baseline: str | None, selection: Selection | None = None
+) -> list[Ranking]:
+    selection = selection or Selection()
     pairs = [(study, comparison) for study in studies for comparison in study.comparisons]
-    known = {name: 0 for _, each in pairs for e in each.entrants for name in (e.label, e.name)}
+    known = {name: 0 for _, each in pairs for e in each.entrants for name in e.names if name}
     if baseline and baseline not in known:
         raise BridgeError(f'baseline is "{baseline}", but the runs are of {", ".join(known)}')
     found = []
@@ -122,13 +147,18 @@ def rankings(studies: Sequence[Study], baseline: str | None) -> list[Ranking]:
                 e
                 for name in (baseline, *find_environment(study.environment).baselines)
                 for e in field
-                if name in (e.label, e.name)
+                if name and name in e.names
             )
             chosen = next(wanted, min(field, key=lambda each: bool(each.failures)))
             ranked = sorted(
-                field, key=lambda each: (bool(each.failures), -np.mean(each.values("reward")))
+                field,
+                key=lambda each: (
+                    selection.place(each),
+                    bool(each.failures),
+                    -np.mean(each.values("reward")),
+                ),
             )
-            found.append(Ranking(study, comparison, ranked, chosen, is_first=index == 0))
+            found.append(Ranking(study, comparison, ranked, chosen, index == 0, selection))
     return found
 
 

@@ -1,0 +1,65 @@
+"""A placement run for `view`: VMs on hosts."""
+
+import polars as pl
+
+from cloudsim_bridge.environments.placement.shares import in_cycles
+from cloudsim_bridge.errors import BridgeError
+from cloudsim_bridge.reports.logs import read_table
+from cloudsim_bridge.reports.replay import Replay
+from cloudsim_bridge.runs.stored import StoredRun
+
+_EVENT = {"kind": pl.String, "start_s": pl.Float64, "end_s": pl.Float64, "host": pl.Int64}
+_EVENT |= {"other": pl.Int64, "guest": pl.Int64, "note": pl.String}
+
+
+def replay(run: StoredRun) -> Replay:
+    if not (run.path / "placements.csv").exists():
+        raise BridgeError(f"{run.path} has no placements.csv; run it again with this release")
+    scenario, kinds = run.config["scenario"], list(run.config["scenario"]["host_types"].values())
+    hosts = [kinds[each] for each in in_cycles(scenario["hosts"], [k["weight"] for k in kinds])]
+    step_s = scenario["interval_s"]
+
+    def log(name: str, *columns: str) -> pl.DataFrame:
+        table = read_table(run.path / f"{name}.csv", columns).rename({"vm": "guest"}, strict=False)
+        return table.cast({"guest": pl.Int64}) if "guest" in table else table
+
+    tasks = log("tasks", "vm", "ram_mb")
+    sizes = tasks.select("guest", size="ram_mb")
+    began_s, demands = pl.col("interval") * step_s, None
+    events = [
+        log("migrations", "vm", "source", "target", "start_s", "end_s", "outcome").with_columns(
+            kind=pl.lit("migration"), host="source", other="target", note="outcome"
+        ),
+        log("overloads", "interval", "host", "overload_s").with_columns(
+            kind=pl.lit("overload"),
+            start_s=began_s,
+            end_s=began_s + step_s,
+            note=pl.format("{} s", pl.col("overload_s").round(1)),
+        ),
+        log("refusals", "time_s", "vm", "wanted_host", "given_host", "reason").with_columns(
+            kind=pl.lit("refusal"),
+            start_s="time_s",
+            end_s=pl.col("time_s") + step_s,
+            host="wanted_host",
+            other="given_host",
+            note="reason",
+        ),
+    ]
+    if (run.path / "vms.csv").exists():
+        demands = log("vms", "vm", "interval", "demand_mips")
+        demands = demands.select("guest", start_s=began_s, mips=pl.col("demand_mips").round())
+    return Replay(
+        host_word="host",
+        guest_word="VM",
+        end_s=scenario["intervals"] * step_s,
+        step_s=step_s,
+        capacities={number: host["ram_mb"] for number, host in enumerate(hosts)},
+        fill="reserved RAM",
+        stays=log("placements", "vm", "host", "start_s", "end_s").join(sizes, on="guest"),
+        events=pl.concat(events, how="diagonal_relaxed")
+        .select(_EVENT.keys())
+        .cast(pl.Schema(_EVENT)),
+        facts=tasks,
+        demands=demands,
+        speeds={number: host["cores"] * host["core_mips"] for number, host in enumerate(hosts)},
+    )
