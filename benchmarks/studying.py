@@ -22,7 +22,9 @@ def study() -> None:
     rows.append(("`CloudSim/PlaceOne-v0`", f"{_place_one():,.0f} steps/s"))
     Path("r.py").write_text("def reward(step):\n    return -step.energy_j\n")
     plain_s, own_s = (_episode_s(*more) for more in ((), ("reward=r.py",)))
-    rows.append(("an episode of `first_fit` with an own reward", f"{own_s / plain_s:.2f}× the time"))
+    rows.append(
+        ("an episode of `first_fit` with an own reward", f"{own_s / plain_s:.2f}× the time")
+    )
     large = cb.run(cb.compose(["agent=thr_mmt", "scenario.hosts=1000", "log_vms=true"]))[0]
     rows.append(("`view` of a day at 1,000 hosts", f"{_seconds(lambda: view([large])):.2f} s"))
     table("A study's tools", ("", ""), rows)

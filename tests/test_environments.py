@@ -68,7 +68,7 @@ def plug_in(monkeypatch):
 
 
 def test_a_plug_in_gets_sweeps_a_report_repeat_and_the_checks(plug_in):
-    scenario = "scenario=autoscaling", "scenario.intervals=8"
+    scenario = ("scenario=autoscaling",)
     done = cli("run", "-m", *scenario, "agent=proportional,random", "seed=0,1,2", "out=o")
     assert done.returncode == 0, done.stderr
     assert cli("report", "o").returncode == 0

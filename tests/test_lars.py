@@ -252,15 +252,16 @@ def test_an_nf4_base_trains():
     assert np.isfinite(checkpoint.read(Path("t/best.safetensors"))[1]["validation_loss"])
 
 
-def test_a_local_teacher_that_names_no_vm_is_an_error():
-    teacher = (
-        "train.teacher.name=local",
-        f"train.teacher.model={MODEL}",
-        "train.teacher.max_tokens=1",
+def test_a_local_teacher_reasons_and_is_then_asked_for_its_choice():
+    teacher = "name=local", f"model={MODEL}", "max_tokens=3"
+    train(
+        compose(
+            [*TINY, *(f"train.teacher.{each}" for each in teacher), "train.stages=[dqn,dataset]"]
+        )
     )
-    with pytest.raises(BridgeError, match="none of the model's 4 answers was valid"):
-        train(compose([*TINY, *teacher]))
-    assert not Path("t/dataset").exists()
+    samples, facts = dataset.read(Path("t/dataset/1+1.jsonl"))
+    assert (facts["teacher"], facts["valid"], facts["steps"]) == (f"local: {MODEL}", 4, 4)
+    assert all(re.fullmatch(r"Reasoning:.+\nChoice: \w", each.text, re.DOTALL) for each in samples)
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):

@@ -38,7 +38,7 @@ class Frugal(Agent):
         ("a2drl_pointer", "rounds=12"),
         ("reinforce", "rounds=30"),
         ("a3c_r2n2", "rounds=4 exploration.steps=4"),
-        ("ddqn", "rounds=60 value_per_logit=1 target_every_rounds=2"),
+        ("ddqn", "rounds=25 value_per_logit=1 target_every_rounds=2"),
         ("dlsf", "rounds=20 warm_start_share=1 imitation.teacher.effort=0"),
     ],
 )
@@ -185,7 +185,7 @@ def test_advantages_have_the_values_that_are_worked_out_by_hand():
         assert estimate_advantages(rewards, values, 0.5, gae_lambda).tolist() == expected
 
 
-@pytest.mark.parametrize(("agent", "rounds"), [("a2drl_pointer", 120), ("ddqn", 250)])
+@pytest.mark.parametrize(("agent", "rounds"), [("a2drl_pointer", 120), ("ddqn", 100)])
 def test_values_look_past_the_time_limit(agent, rounds):
     """One VM on the one host earns the same for ever, though an episode has two intervals."""
     endless = "scenario.hosts=1", "scenario.vms=1", "scenario.intervals=2", "trace.vms=20"

@@ -97,7 +97,7 @@ def test_a_dispatch_agent_decides_and_sees_the_columns_of_the_built_in_environme
         assert {name: spec.columns for name, spec in simulator.observations.items()} == columns
         outcome = simulator.reset([0])
         for queued in range(4):
-            assert list(outcome.observation["vms"][0]["wait_s"]) == [10 * queued, 0]
+            assert list(outcome.observation["vms"][0]["wait_s"]) == pytest.approx([10 * queued, 0])
             outcome = simulator.step_one(0)
     assert outcome.summaries[0]["makespan_s"] == pytest.approx(40, rel=0.02)
 

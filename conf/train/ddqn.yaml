@@ -5,10 +5,10 @@ defaults:
 
 _target_: cloudsim_agents.placement.neural.double_q.DdqnRecipe
 network: {width: 128}
-exploration: {steps: 4}
-replay_size: 5000
-batch_size: 32
-updates_per_round: 2
-target_every_rounds: 25
-value_per_logit: 0.1  # turns the warm start's logits into advantages
-learning_rate: 0.0002
+exploration: {steps: 8}
+replay_size: 1024
+batch_size: 64
+updates_per_round: 4
+target_every_rounds: 5
+value_per_logit: 0.02  # turns the warm start's logits into advantages
+learning_rate: 0.002

@@ -64,8 +64,8 @@ evaluate:
   jobs: 5000  # over all seeds
   other_vms: [8, 20, 40]
   other_jobs: 1000
-  explained_jobs: 300
-  snapshot_jobs: 300
+  explained_jobs: 200
+  snapshot_jobs: 200
   # Training never draws any of these prices or speeds.
   unseen_tiers:
     - {price: 3.0, speed: 0.95}

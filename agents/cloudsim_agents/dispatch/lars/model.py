@@ -135,9 +135,10 @@ class LocalModel:
             ).last_hidden_state
 
     @torch.no_grad()
-    def choose(self, prompts: Sequence[Prompt]) -> list[Reply]:
-        """Writes the choice alone: at each token, the likeliest that some VM's name allows."""
-        encoded = [self.encode(prompt, CHOICE) for prompt in prompts]
+    def choose(self, prompts: Sequence[Prompt], thoughts: Sequence[str] = ()) -> list[Reply]:
+        """Writes the choice, after any `thoughts`: each token the likeliest that a name allows."""
+        openings = [f"{each}\n{CHOICE}" for each in thoughts] or [CHOICE] * len(prompts)
+        encoded = list(map(self.encode, prompts, openings))
         spelled = {
             name: self.answer(CHOICE, f" {name}")
             for name in set().union(*(p.names for p in prompts))
@@ -157,9 +158,15 @@ class LocalModel:
                     n for n, t in zip(candidates[row], options, strict=True) if t == best
                 ]
         return [
-            Reply(f"{CHOICE} {names[0]}", len(prompt.prefix) + len(prompt.rest), len(tokens))
-            for names, prompt, tokens in zip(candidates, encoded, written, strict=True)
+            Reply(f"{opening} {names[0]}", len(prompt.prefix) + len(prompt.rest), len(tokens))
+            for opening, names, prompt, tokens in zip(
+                openings, candidates, encoded, written, strict=True
+            )
         ]
+
+    def teach(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        """Reasons, and is then asked for its choice, which a small model rarely gets to."""
+        return self.choose(prompts, [reply.text.strip() for reply in self.explain(prompts)])
 
     @torch.no_grad()
     def explain(self, prompts: Sequence[Prompt]) -> list[Reply]:

@@ -154,14 +154,12 @@ class LarsRecipe:
         options = self.teacher
         if options.name == "rules":
             return dataset.rule_teacher(options.rule, self.prompt)
-        speaker = (
-            Endpoint(options.openai)
-            if options.name == "openai"
-            else LocalModel(
-                options.model, "none", self.device, options.max_tokens or config.agent.max_tokens
-            )
-        )
-        return lambda offers, prompts: speaker.explain(prompts)
+        if options.name == "openai":
+            ask = Endpoint(options.openai).explain
+        else:
+            tokens = options.max_tokens or config.agent.max_tokens
+            ask = LocalModel(options.model, "none", self.device, tokens).teach
+        return lambda offers, prompts: ask(prompts)
 
     def _finetune(self, config: DictConfig, folder: Path) -> None:
         source = Path(self.dataset).expanduser() if self.dataset else folder

@@ -2,7 +2,7 @@
 
 import copy
 from collections import deque
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ import torch
 from cloudsim_agents.placement.neural.inputs import Inputs
 from cloudsim_agents.placement.neural.policy import Evaluation
 from cloudsim_agents.placement.neural.recipe import PlacementRecipe
-from cloudsim_agents.placement.neural.rollouts import Explorer
+from cloudsim_agents.placement.neural.rollouts import Explorer, estimate_advantages
 from cloudsim_agents.placement.neural.trainee import Trainee
 from cloudsim_bridge import settings
 from cloudsim_bridge.bounds import Count, Positive
@@ -28,11 +28,16 @@ class DdqnRecipe(PlacementRecipe):
         return Ddqn(self, trainee)
 
 
-class _Step(NamedTuple):
-    inputs: Inputs
-    picks: np.ndarray
-    rewards: torch.Tensor
-    after: Inputs
+@dataclass
+class _Stretch:
+    """Steps in a row. Each one's target looks ahead to the end of them, as in n-step Q-learning."""
+
+    inputs: list[Inputs]
+    picks: list[np.ndarray]
+    rewards: torch.Tensor  # [steps, envs]
+    last: Inputs
+    targets: torch.Tensor | None = None
+    """Under the present target network."""
 
 
 class Ddqn:
@@ -43,15 +48,15 @@ class Ddqn:
         self._target = copy.deepcopy(trainee.policy)
         self._explorer = Explorer(recipe.exploration, trainee)
         # A step's environments are replayed together, since their rewards are relative.
-        self._replay: deque[_Step] = deque(maxlen=-(-recipe.replay_size // recipe.exploration.envs))
+        size = recipe.exploration.envs * recipe.exploration.steps
+        self._replay: deque[_Stretch] = deque(maxlen=-(-recipe.replay_size // size))
         self._rounds, self.close = 0, self._explorer.close
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
         recipe, rng = self._recipe, self._trainee.rng
         choices, rewards, last = self._explorer.play()
-        afters = [*(choice.inputs for choice in choices[1:]), last]
-        for choice, reward, after in zip(choices, rewards, afters, strict=True):
-            self._replay.append(_Step(choice.inputs, choice.turns.picks, reward, after))
+        inputs, picks = [each.inputs for each in choices], [each.turns.picks for each in choices]
+        self._replay.append(_Stretch(inputs, picks, rewards, last))
         count, losses = -(-recipe.batch_size // recipe.exploration.envs), []
         for _ in range(recipe.updates_per_round):
             embeds, drawn = recipe.embeds(rng), rng.integers(len(self._replay), size=count)
@@ -60,20 +65,33 @@ class Ddqn:
         self._rounds += 1
         if self._rounds % recipe.target_every_rounds == 0:
             self._target.load_state_dict(self._trainee.policy.state_dict())
+            for each in self._replay:
+                each.targets = None
         return rewards.numel(), {"td_loss": float(np.mean(losses))}
 
-    def _loss(self, step: _Step, embeds: bool) -> torch.Tensor:
+    def _loss(self, stretch: _Stretch, embeds: bool) -> torch.Tensor:
         policy, scenario = self._trainee.policy, self._trainee.problem.message
-        with torch.no_grad():
-            # The online network chooses, and the target network says what that is worth.
-            best = policy.choose(step.after, scenario).turns.picks
-            later = self._q(self._target.follow(step.after, scenario, best).as_made())
+        if stretch.targets is None:
+            stretch.targets = self._targets(stretch)
+        step = self._trainee.rng.integers(len(stretch.inputs))
         with torch.set_grad_enabled(embeds):
-            taken = policy.follow(step.inputs, scenario, step.picks)
-        wanted = step.rewards + self._recipe.exploration.discount * later
-        return torch.nn.functional.smooth_l1_loss(self._q(policy.evaluate(taken, False)), wanted)
+            taken = policy.follow(stretch.inputs[step], scenario, stretch.picks[step])
+        values = self._q(policy.evaluate(taken, embeds=False))
+        return torch.nn.functional.smooth_l1_loss(values, stretch.targets[step])
+
+    @torch.no_grad()
+    def _targets(self, stretch: _Stretch) -> torch.Tensor:
+        # The online network chooses, and the target network says what that is worth.
+        scenario, rewards = self._trainee.problem.message, stretch.rewards
+        best = self._trainee.policy.choose(stretch.last, scenario).turns.picks
+        later = self._q(self._target.follow(stretch.last, scenario, best).as_made())
+        values = torch.cat([torch.zeros_like(rewards), later[None]])
+        return estimate_advantages(rewards, values, self._recipe.exploration.discount, 1)
 
     def _q(self, evaluated: Evaluation) -> torch.Tensor:
         shortfall = evaluated.of_picks(evaluated.logits - evaluated.logits.amax(-1, keepdim=True))
-        advantage = self._recipe.value_per_logit * shortfall.sum(-1)
+        # The advantages are small beside the value, whose gradient would drown theirs in the layers
+        # that both share. So they count at their true size, and learn as if they were logits.
+        total = shortfall.sum(-1)
+        advantage = total - (1 - self._recipe.value_per_logit) * total.detach()
         return self._recipe.exploration.relative(evaluated.value + advantage)

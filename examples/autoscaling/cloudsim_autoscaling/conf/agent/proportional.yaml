@@ -1,4 +1,4 @@
 # Autoscaling: a VM for every few requests.
 _target_: cloudsim_autoscaling.agent.Proportional
 name: proportional
-requests_per_vm: 3.0
+requests_per_vm: 2.0
