@@ -29,7 +29,8 @@ def test_a_run_fills_its_folder_and_does_not_import_torch():
     done = subprocess.run(command, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0 and "energy_kwh" in done.stdout
     assert "numpy" in done.stderr and " torch" not in done.stderr
-    logs = {f"{name}.csv" for name in ("intervals", "migrations", "tasks", "refusals", "hosts")}
+    names = "intervals", "migrations", "tasks", "refusals", "placements", "overloads", "hosts"
+    logs = {f"{name}.csv" for name in names}
     assert {path.name for path in Path("a b").iterdir()} == logs | {
         "config.yaml",
         "run.json",
@@ -80,7 +81,7 @@ def test_a_missing_java_is_named():
         ("reward.alpha=-1", r"reward\.alpha is -1"),
         ("reward.lambda=.nan", r"reward\.lambda is"),
         (
-            "scenario.host_types.dell_r820.power_w=[1,2]",
+            "scenario.host_types.dell_r820.power_w=[1]",
             r"scenario\.host_types\.dell_r820\.power_w",
         ),
         ("scenario.vm_types.xlarge.cores=65", r"scenario\.vm_types\.xlarge needs 65 cores"),

@@ -12,8 +12,7 @@ from pathlib import Path
 import pytest
 
 from cloudsim_agents.dispatch.lars import dataset
-from cloudsim_bridge import BridgeError, compose, run, train
-from cloudsim_bridge.reports.build import report
+from cloudsim_bridge import BridgeError, compose, report, run, train
 from cloudsim_bridge.runs.sweep import sweep
 from rig import summaries, until
 
@@ -87,8 +86,8 @@ def test_a_model_that_seldom_answers_gets_no_rules_credit(mock):
     mock.answer = lambda request: saying("Choice: 0" if len(mock.requests) == 1 else None)
     summary, _ = mock.play("out=o/run", jobs=100)
     assert summary["invalid_rate"] == 0.99 and summary["success_rate"] < 0.5
-    report(Path("o"))
-    assert "<th>success_rate</th><th>invalid_rate</th>" in Path("o/report.html").read_text()
+    report("o", figures=False)
+    assert "<th>invalid answers (%)</th>" in Path("o/report.html").read_text()
 
 
 def test_the_model_and_the_limit_that_were_set_are_sent(mock):
@@ -130,7 +129,7 @@ def test_a_swapped_model_is_asked_and_not_pooled_with_the_old(mock, name):
     mock.answer = lambda request: saying("Choice: 7", model=name)
     assert not any(job.skipped for job in sweep("run", [*overrides, "seed=0,1,2"])[1])
     assert mock.play()[1] == {7}
-    entrants = report(Path("o")).rankings[0].comparison.entrants
+    entrants = report("o", figures=False).rankings[0].comparison.entrants
     assert sorted(len(each.cases) for each in entrants) == [2, 3]
 
 

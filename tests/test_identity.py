@@ -13,7 +13,7 @@ import safetensors.numpy
 import torch
 
 import cloudsim_bridge as cb
-from cloudsim_bridge.reports.build import report
+from cloudsim_bridge import report
 from cloudsim_bridge.runs.repeat import repeat
 from cloudsim_bridge.runs.stored import StoredRun, find_runs
 from cloudsim_bridge.runs.sweep import sweep
@@ -101,7 +101,7 @@ def test_what_may_have_changed_runs_again_and_is_never_pooled(code, set_host, se
     after = sweep("run", [*overrides, "seed=1,2,3"])[1]
     assert not any(job.skipped for job in after) and energies(after)[0] != energies(before)[1]
     (entrants,) = {
-        id(r.comparison): r.comparison.entrants for r in report(Path("o")).rankings
+        id(r.comparison): r.comparison.entrants for r in report("o", figures=False).rankings
     }.values()
     assert sorted(list(each.cases) for each in entrants) == [[0, 1], [1, 2, 3]]
 
@@ -115,7 +115,7 @@ def test_a_file_that_an_agent_only_writes_is_no_input():
     ]
     sweep("run", overrides)
     assert all(job.skipped for job in sweep("run", overrides)[1])
-    assert len(report(Path("o")).rankings[0].entrants) == 1
+    assert len(report("o", figures=False).rankings[0].entrants) == 1
 
 
 @pytest.fixture
@@ -222,7 +222,7 @@ def test_an_object_is_stored_as_what_it_is():
     run(1, mine), run(2, Mine()), run(3, Mine(1))
     mine.weights[0] = 4
     run(4, mine), run(5, cb.make_agent(cb.compose(["agent=random"]))), run(6, None)
-    entrants = report(Path("o")).rankings[0].comparison.entrants
+    entrants = report("o", figures=False).rankings[0].comparison.entrants
     assert sorted((each.name, *each.cases) for each in entrants) == [
         *(("Mine", 0, 1, 2), ("Mine", 3), ("Mine", 4), ("first_fit", 6), ("random", 5))
     ]
@@ -239,7 +239,7 @@ def test_two_runs_of_one_seed_with_different_results_are_told_apart():
     unseeded = agent(inside="HOST = np.random.default_rng().integers(100, size=100)")
     for name in "ab":
         cb.run(cb.compose([unseeded, SHORT, f"out=o/{name}"]))
-    report(Path("o"))
+    report("o", figures=False)
     stored = {each.summary["reward"] for each in find_runs(Path("o"))[0]}
     assert set(results_csv("o")["mean"]) == stored and results_csv("o")["agent"].n_unique() == 2
 

@@ -193,7 +193,11 @@ def test_values_look_past_the_time_limit(agent, rounds):
     task = with_vms(problem(*endless, *only_time), (0, 1e9, 0, 500, [0.2]))
     recipe = {"rounds": rounds, "warm_start_share": 0, "learning_rate": 0.02}
     recipe |= {"exploration.discount": 0.75, "exploration.envs": 1, "exploration.copies": 1}
-    recipe |= {"target_every_rounds": 3} if agent == "ddqn" else {"network.conditioned": False}
+    recipe |= (
+        {"target_every_rounds": 3, "batch_size": 2}
+        if agent == "ddqn"
+        else {"network.conditioned": False}
+    )
     overrides = [f"agent={agent}", *ONCE, *NARROW, *(f"train.{k}={v}" for k, v in recipe.items())]
     path = train(compose(overrides), task)[0]
     policy = make_agent(compose([f"agent={agent}", f"agent.checkpoint={path}"])).policy

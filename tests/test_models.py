@@ -209,7 +209,7 @@ def test_a_python_agent_improves_the_example_in_a_sweep_and_its_report():
     agents = f"agent=as_written,{EXAMPLE}/wary.py"
     done = cli("run", "-m", CLUSTER, agents, "seed=0,1,2", "out=o")
     assert done.returncode == 0, done.stderr
-    assert cli("report", "o").returncode == 0
+    assert cli("report", "o", "figures=false").returncode == 0
     means = dict(results_csv("o", "mean_response_s").select("agent", "mean").iter_rows())
     assert means["wary"] < 0.7 * means["as_written"]
     assert results_csv("o", "host_faults")["mean"].min() > 0

@@ -7,7 +7,7 @@ import numpy as np
 from pytest import approx
 from scipy import stats
 
-from cloudsim_bridge.reports.build import report
+from cloudsim_bridge import report
 from cloudsim_bridge.runs.stored import find_runs
 from cloudsim_bridge.runs.sweep import sweep
 from rig import agent_file, cli, results_csv, write
@@ -27,7 +27,7 @@ def shown(folder):
 def test_an_agent_that_fails_on_hard_seeds_does_not_win_by_it():
     agents = f"agent={write('flaky.py', FLAKY)},first_fit"
     done = cli("run", "-m", agents, "scenario.intervals=12", "seed=range(8)", "out=o")
-    report(Path("o"))
+    report("o", figures=False)
     table = results_csv("o").select("agent", "seeds", "failed", "mean").rows()
     assert [row[:3] for row in table] == [("first_fit", 8, 0), ("first_fit", 3, 0), ("flaky", 3, 5)]
     assert table[1][3] == table[2][3]
@@ -37,7 +37,7 @@ def test_an_agent_that_fails_on_hard_seeds_does_not_win_by_it():
 
     write("flaky.py", FLAKY.replace("88", "999"))
     sweep("run", [agents, "scenario.intervals=12", "seed=range(8)", "out=o"])
-    report(Path("o"))
+    report("o", figures=False)
     assert "failed" not in shown("o") and results_csv("o")["seeds"].to_list() == [8, 8]
 
 
@@ -46,7 +46,7 @@ def test_an_agent_that_exits_fails_alone():
     done = cli("run", "-m", f"{quits},first_fit", "scenario.intervals=2", "out=o")
     assert done.returncode == 1 and "mine.py, line 7: SystemExit" in done.stderr
     assert [each.config["agent"]["name"] for each in find_runs(Path("o"))[0]] == ["first_fit"]
-    report(Path("o"))
+    report("o", figures=False)
     assert "mine failed on seed 0" in shown("o")
 
 
@@ -58,7 +58,7 @@ def test_identical_runs_give_no_interval_and_days_give_a_real_one():
     static = "scenario=beloglazov scenario.hosts=10 scenario.intervals=6 agent=first_fit,thr_mmt"
     trace = "trace=planetlab trace.path=pl trace.day=1,2,3 seed=0,1 out=o"
     done = cli("run", "-m", *static.split(), *trace.split())
-    report(Path("o"))
+    report("o", figures=False)
     over_days, *days = results_csv("o").filter(agent="first_fit").rows(named=True)
     assert [(day["ci95"], day["difference_ci95"]) for day in days] == [(None, None)] * 3
     interval = stats.ttest_1samp([day["difference"] for day in days], 0).confidence_interval()

@@ -95,7 +95,7 @@ def test_a_second_report_reads_the_folder_anew():
     def latex(agent, name):
         shutil.rmtree(name, ignore_errors=True)
         run(compose([f"agent={agent}", "scenario.intervals=6", f"out={name}/run"]))
-        report(Path(name))
+        cb.report(name, figures=False)
         return Path(name, "results.tex").read_text()
 
     latex("random", "used")
@@ -203,10 +203,10 @@ def test_an_agent_has_one_colour_and_its_whole_name_in_every_figure():
 def test_only_files_that_a_report_wrote_are_replaced():
     short_runs("first_fit")
     mine = [write(f"o/{name}", "mine") for name in ("results.csv", "figures/1_pareto.pdf")]
-    for _ in range(2):
-        report(Path("o"))
+    report(Path("o"))
+    cb.report("o", figures=False)
     mine.append(write("o/results.tex", "mine"))  # a report's, and then edited
-    done = cli("report", "o")
+    done = cli("report", "o", "figures=false")
     assert [Path(name).read_text() for name in mine] == ["mine"] * 3
     assert (
         "results.csv is not a report's, and is left alone; the report's is results_2.csv"

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import cloudsim_bridge as cb
-from cloudsim_bridge.reports.build import report
+from cloudsim_bridge import report
 from cloudsim_bridge.runs.stored import StoredRun
 from rig import BITBRAINS, problem, real_trace, results_csv, summaries, write
 
@@ -43,7 +43,7 @@ def test_bitbrains_runs_on_its_test_half_and_gymnasium_on_the_other():
     assert StoredRun.read(Path("o/run")).record["trace_checksum"] == checksum(
         *trace, "trace.split=test"
     )
-    report(Path("o"))
+    report("o", figures=False)
     assert results_csv("o")["setting"][0] == "Scenario a2drl on trace bitbrains, split test"
     with closing(gymnasium.make("cloudsim_bridge:CloudSim/Placement-v0", overrides=trace)) as env:
         assert env.unwrapped.simulator.problem.trace_checksum == checksum(

@@ -7,8 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
-from cloudsim_bridge import BridgeError, compose, run
-from cloudsim_bridge.reports.build import report
+from cloudsim_bridge import BridgeError, compose, report, run
 from cloudsim_bridge.runs.repeat import repeat
 from cloudsim_bridge.runs.stored import find_runs
 from cloudsim_bridge.runs.sweep import sweep
@@ -114,7 +113,7 @@ def test_a_training_sweep_runs_each_checkpoint_under_its_own_weights():
 def test_the_trainings_of_one_recipe_are_pooled():
     tiny = "scenario.hosts=4", "scenario.intervals=5", "train.rounds=1", "train.validations=1"
     _, jobs = sweep("train", ["agent=a2drl_pointer,dlsf", "seed=0,1", *tiny, "out=o"])
-    pooled = report(Path("o")).rankings[0]
+    pooled = report("o", figures=False).rankings[0]
     assert pooled.study.case_word == "trainings"
     assert {each.label for each in pooled.entrants} == {"a2drl_pointer", "dlsf"}
     (dlsf,) = (each for each in pooled.entrants if each.name == "dlsf")

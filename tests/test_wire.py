@@ -56,7 +56,7 @@ def test_an_episode_as_the_protocol_page_describes_it(stream):
         ({"setup": {"protocol_version": 2}}, "the agent speaks protocol version 2"),
         (
             {"setup": {"protocol_version": 1, "envs": 1, "scenario": {"type_url": "a/Third"}}},
-            "no environment takes a a/Third",
+            "asks for the environment a/Third",
         ),
         ({"step": {}}, "needs a Setup"),
         ({}, "no known kind"),

@@ -88,8 +88,9 @@ def _serve(words: list[str]) -> None:
 
 def _report(words: list[str]) -> None:
     """report DIR [baseline= x= metrics= agents= labels=]: write tables and figures."""
-    keys = ("baseline", "x", "metrics", "agents", "labels")
+    keys = ("baseline", "x", "metrics", "agents", "labels", "figures")
     options: dict[str, Any] = dict(w.split("=", 1) for w in words if _has([w], *keys))
+    options["figures"] = options.get("figures", "").lower() != "false"
     if "labels" in options:  # a label may hold a comma, if no colon follows before the next
         pairs = [each.partition(":") for each in re.split(r",(?=[^,:]+:)", options["labels"])]
         if not all(label for *_, label in pairs):

@@ -25,10 +25,13 @@ def report(
     metrics: Sequence[str] = (),
     agents: Sequence[str] = (),
     labels: Mapping[str, str] | None = None,
+    figures: bool = True,
 ) -> "Report":
     """Does what `cloudsim-bridge report` does. The result, and each figure, shows in a notebook."""
     from cloudsim_bridge.reports.build import report
     from cloudsim_bridge.reports.selection import Selection
 
     metrics, agents = (n.split(",") if isinstance(n, str) else n for n in (metrics, agents))
-    return report(Path(folder).expanduser(), baseline, Selection(x, metrics, agents, labels or {}))
+    return report(
+        Path(folder).expanduser(), baseline, Selection(x, metrics, agents, labels or {}, figures)
+    )

@@ -62,19 +62,21 @@ def report(folder: Path, baseline: str | None = None, selection: Selection | Non
     if failures:
         names = dict.fromkeys(str(each.config["agent"]["name"]) for each in failures)
         notes.append(f"Jobs that failed: {len(failures)}, of {', '.join(names)}.")
-    if len(found) > _MOST_DRAWN_STUDIES:
+    if selection.figures and len(found) > _MOST_DRAWN_STUDIES:
         notes.append(
             f"The first {_MOST_DRAWN_STUDIES} settings have figures; report a subfolder for others."
         )
 
+    drawn = _MOST_DRAWN_STUDIES * selection.figures
     looks = charts.Looks(each.label for ranking in ranked for each in ranking.entrants)
     with matplotlib.rc_context(charts.STYLE):
         sections = {
-            study.label: list(_section(study, ranked, looks, number < _MOST_DRAWN_STUDIES))
+            study.label: list(_section(study, ranked, looks, number < drawn))
             for number, study in enumerate(found)
         }
-        sections["Across settings"] = list(axes.against_settings(ranked, looks, selection))
-        sections["Learning"] = list(learning.curves(trainings, looks))
+        if selection.figures:
+            sections["Across settings"] = list(axes.against_settings(ranked, looks, selection))
+            sections["Learning"] = list(learning.curves(trainings, looks))
         named = {
             heading: _named(number, items)
             for number, (heading, items) in enumerate(sections.items(), 1)

@@ -18,6 +18,7 @@ class Selection:
     """By name or label, in the order in which to show them."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """For agents, metrics and settings."""
+    figures: bool = True
 
     def of(self, studies: Sequence[Study]) -> list[Study]:
         """With the chosen agents alone, under their new labels."""

@@ -89,9 +89,12 @@ class Ddqn:
         return estimate_advantages(rewards, values, self._recipe.exploration.discount, 1)
 
     def _q(self, evaluated: Evaluation) -> torch.Tensor:
-        shortfall = evaluated.of_picks(evaluated.logits - evaluated.logits.amax(-1, keepdim=True))
+        # As in a duelling network, an advantage is taken from the mean under the exploring policy.
+        # From the best host instead, the value's errors would bias it, and learning diverges.
+        logits = evaluated.logits
+        shares = (logits.detach() / self._recipe.exploration.temperature).softmax(-1)
+        total = evaluated.of_picks(logits - (shares * logits).sum(-1, keepdim=True)).sum(-1)
         # The advantages are small beside the value, whose gradient would drown theirs in the layers
         # that both share. So they count at their true size, and learn as if they were logits.
-        total = shortfall.sum(-1)
         advantage = total - (1 - self._recipe.value_per_logit) * total.detach()
         return self._recipe.exploration.relative(evaluated.value + advantage)
