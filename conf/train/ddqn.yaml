@@ -10,5 +10,6 @@ replay_size: 512
 batch_size: 64
 updates_per_round: 4
 target_every_rounds: 5
-value_per_logit: 0.02  # turns the warm start's logits into advantages
+# A migration is worth less than the noise of a reward. At 0.02, that noise decides the moves.
+value_per_logit: 0.001
 learning_rate: 0.001
