@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # What the installed package is built from. Python sources are read in place.
-BUILD_INPUTS := pyproject.toml constraints.txt java/build.gradle gradle/libs.versions.toml \
+BUILD_INPUTS := pyproject.toml constraints.txt build.gradle java/build.gradle gradle/libs.versions.toml \
 	$(shell find proto java/src/main -type f)
 
 .PHONY: run test lint install bench
