@@ -59,7 +59,7 @@ def _place_one() -> float:
         steps, began_s = 0, time.perf_counter()
         while "summary" not in info:
             steps, info = steps + 1, env.step(info["action_mask"].argmax())[-1]
-        return steps / (time.perf_counter() - began_s)
+    return steps / (time.perf_counter() - began_s)
 
 
 def _episode_s(*overrides: str) -> float:

@@ -219,7 +219,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cloudsim-bridge",
         description="Write cloud schedulers in Python and judge them in CloudSim Plus.",
-        epilog=f"{listing}\n\nYour own: agent= or reward=FILE.py; scenario= or experiment=FILE.yaml",
+        epilog=f"{listing}\n\nYour own: agent or reward=FILE.py, scenario or experiment=FILE.yaml",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", choices=_COMMANDS)
