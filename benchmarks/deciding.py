@@ -16,7 +16,7 @@ _LANGUAGE_MODELS = ("lars", "llm")
 def decisions() -> None:
     rows = []
     for name, line in choices("agent").items():
-        if name in _LANGUAGE_MODELS:
+        if name in (*_LANGUAGE_MODELS, "as_written"):
             continue
         dispatch = line.startswith("Dispatch")
         small = ["scenario=lars", "scenario.jobs=500"] if dispatch else []

@@ -96,9 +96,8 @@ def _charts(
     note = find_environment(first.study.environment).axis_notes.get(key)
     caption = f"Scenario {first.study.scenario['name']} against {key}" + f", {note}" * bool(note)
     names = drawn_metrics(first)
-    if (
-        key.startswith("reward.") and not selection.metrics
-    ):  # rewards of other weights differ anyway
+    # Rewards of other weights cannot be compared, and the papers' figures show none.
+    if (key.startswith("reward.") or note) and not selection.metrics:
         names = [name for name in first.metrics if name != "reward"][: len(names)]
     for name in names:
         (figure, axes), handles, seen, everything = charts.panel(), {}, dict[str, int](), []

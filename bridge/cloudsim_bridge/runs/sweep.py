@@ -31,8 +31,8 @@ def sweep(command: str, overrides: Sequence[str]) -> tuple[Path, list[Job]]:
     out, jobs = _multirun(command, overrides)
     stated = {_key(each) for each in overrides}
     further = plain(_experiment(overrides).get("further_sweeps") or {})
-    for params in further.values() if "agent" not in stated else ():
-        own = [f"{key}={values}" for key, values in params.items() if key not in stated]
+    for params in (each for each in further.values() if not stated & each.keys()):
+        own = [f"{key}={values}" for key, values in params.items()]
         jobs += _multirun(command, [*overrides, *own, f"out={quoted(uninterpolated(str(out)))}"])[1]
     return out, jobs
 
