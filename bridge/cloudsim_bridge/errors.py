@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from cloudsim_bridge.identity.sources import is_installed
+
 
 class BridgeError(Exception):
     """A problem whose message says what was wrong, where, and what to do."""
@@ -18,8 +20,6 @@ def blame(culprit: str) -> Iterator[None]:
     except BridgeError:
         raise
     except (Exception, SystemExit) as error:
-        from cloudsim_bridge.identity.sources import is_installed  # which imports this module
-
         frames = traceback.extract_tb(error.__traceback__)
         ours = (str(Path(__file__).parent), "<")
         theirs = [

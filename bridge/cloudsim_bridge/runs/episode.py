@@ -98,11 +98,8 @@ def play(
     rng = np.random.default_rng([seed, 1])
     outcome = simulator.reset([seed])
     decision = environments().get(agent.environment or problem.environment)
-    specs, scorer = (
-        (simulator.observations, simulator.action),
-        decision.scorer if decision else None,
-    )
-    context = Context(copy.copy(simulator.scenarios[0]), *specs, rng, out, scorer)
+    scenario, scorer = copy.copy(simulator.scenarios[0]), decision.scorer if decision else None
+    context = Context(scenario, simulator.observations, simulator.action, rng, out, scorer)
     watching = origin.watching()
     with origin.installed():
         with blame_agent(), watching:

@@ -28,12 +28,14 @@ from cloudsim_bridge.settings import plain
 
 def sweep(command: str, overrides: Sequence[str]) -> tuple[Path, list[Job]]:
     """Does what `cloudsim-bridge COMMAND -m` does. A job that fails does not stop the others."""
-    out, jobs = _multirun(command, overrides)
+    experiment = _experiment(overrides)
+    out, jobs = _multirun(command, overrides, experiment)
     stated = {_key(each) for each in overrides}
-    further = plain(_experiment(overrides).get("further_sweeps") or {})
+    further = plain(experiment.get("further_sweeps") or {})
     for params in (each for each in further.values() if not stated & each.keys()):
         own = [f"{key}={values}" for key, values in params.items()]
-        jobs += _multirun(command, [*overrides, *own, f"out={quoted(uninterpolated(str(out)))}"])[1]
+        own.append(f"out={quoted(uninterpolated(str(out)))}")
+        jobs += _multirun(command, [*overrides, *own], experiment)[1]
     return out, jobs
 
 
@@ -84,8 +86,10 @@ def _key(override: str) -> str:
     return override.partition("=")[0].lstrip("+~")
 
 
-def _multirun(command: str, overrides: Sequence[str]) -> tuple[Path, list[Job]]:
-    experiment, overrides = _experiment(overrides), for_hydra(overrides, sweeping=True)
+def _multirun(
+    command: str, overrides: Sequence[str], experiment: DictConfig
+) -> tuple[Path, list[Job]]:
+    overrides = for_hydra(overrides, sweeping=True)
     with own_hydra(overrides):
         out = _out_folder(overrides, experiment)
         kept = [
