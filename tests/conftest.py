@@ -1,6 +1,7 @@
 import os
 import socket
 import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -25,6 +26,12 @@ settings.load_profile("quick")
 def own_folders(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CLOUDSIM_BRIDGE_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def same_draws():
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(0)
 
 
 @pytest.fixture

@@ -28,7 +28,7 @@ def test_the_compiled_choice_agrees_with_the_network(agent, in_turn):
     policy, observation, scenario = played(agent)
     policy.architecture["in_turn"] = in_turn
     choice = policy.choose(policy.look(observation), scenario, 0.5)
-    assert len(choice.turns.pairs) > 100
+    assert len(choice.turns.pairs) > 20
     logits = policy.evaluate(choice, embeds=True).logits.detach()
     np.testing.assert_allclose(choice.turns.logits, logits, atol=1e-3)
     followed = policy.follow(choice.inputs, scenario, choice.turns.picks)

@@ -66,6 +66,8 @@ class Finetuning:
         if start_from:
             tensors, earlier = checkpoint.find(start_from, adapter.KIND)
             adapter.assign(model, tensors)
+            marks = {*facts.get("trained_on", ()), *earlier["trained_on"]}
+            facts = {**facts, "trained_on": sorted(marks)}
         optimizer = torch.optim.Adam(adapter.weights(model).values(), fused=True)
         resumed = resume.load(folder)
         if resumed.weights:
