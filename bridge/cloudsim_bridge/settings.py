@@ -16,7 +16,7 @@ from cloudsim_bridge.errors import BridgeError
 
 T = TypeVar("T")
 
-PATH_KEYS = frozenset({"path", "file", "checkpoint", "start_from", "dataset"})
+PATH_KEYS = frozenset({"path", "file", "checkpoint", "start_from", "dataset", "fleet"})
 """The settings, in any section, that name a file or a folder."""
 
 _STRICT = pydantic.ConfigDict(
@@ -48,7 +48,11 @@ def stored_form(section: DictConfig) -> dict[str, Any]:
     """`plain`, with its paths absolute, so that a repeat finds them from anywhere."""
     values = plain(section)
     for key in PATH_KEYS & values.keys():
-        if values[key] and (path := Path(str(values[key])).expanduser()).exists():
+        if (
+            isinstance(values[key], str)
+            and values[key]
+            and (path := Path(values[key]).expanduser()).exists()
+        ):
             values[key] = str(path.absolute())
     if entries := values.get("classpath"):
         entries = entries.split(os.pathsep) if isinstance(entries, str) else entries

@@ -1,4 +1,8 @@
 # Placement: 100 mixed hosts, and VMs that come and go (the A2-DRL paper, with DLSF's hardware).
+defaults:
+  - shared/placement@_here_
+  - _self_
+
 _target_: cloudsim_bridge.environments.placement.settings.PlacementScenario
 name: a2drl
 

@@ -1,5 +1,6 @@
 # Placement: 800 two-core hosts, and one VM per trace all day (Beloglazov and Buyya, 2012).
 defaults:
+  - shared/placement@_here_
   - override /agent@_global_.agent: thr_mmt
   - _self_
 

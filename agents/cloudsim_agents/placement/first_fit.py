@@ -11,25 +11,29 @@ class FirstFit(Agent):
     """Puts each new VM on the first host with room under the CPU ceiling, and never migrates."""
 
     environment = "placement"
-    observes = ("vms", "hosts")
-    action = "hosts"
+    observes = ("new_vms", "hosts")
+    action = "new_hosts"
     reads_reward = False
 
     def start(self, context: Context[PlacementScenario]) -> None:
         self._ceiling = context.scenario.cpu_ceiling
 
     def act(self, observation: Observation) -> np.ndarray:
-        vms, hosts = observation["vms"], observation["hosts"]
-        action = vms["host"].astype(np.int32)
+        vms, hosts = observation["new_vms"], observation["hosts"]
+        action = np.full(len(vms), -1, np.int32)
         free_mips = self._ceiling * hosts["mips"] - hosts["demand_mips"]
-        free_mb, cores = hosts["free_ram_mb"].copy(), hosts["cores"].copy()
-        for slot in np.flatnonzero((vms["live"] == 1) & (action < 0)):
-            vm = vms[slot]
-            room = fits(vm["cores"], vm["ram_mb"], cores, free_mb) & (
-                free_mips >= vm["demand_mips"]
-            )
+        free_mb, free_cores = hosts["free_ram_mb"].copy(), hosts["free_cores"].copy()
+        room_cores = np.minimum(hosts["cores"], free_cores)
+        new = vms[: np.count_nonzero(vms["live"])]
+        sizes = zip(
+            *(new[name].tolist() for name in ("cores", "ram_mb", "demand_mips")), strict=True
+        )
+        for row, (cores, ram_mb, mips) in enumerate(sizes):
+            room = fits(cores, ram_mb, room_cores, free_mb) & (free_mips >= mips)
             if room[host := room.argmax()]:
-                action[slot] = host
-                free_mb[host] -= vm["ram_mb"]
-                free_mips[host] -= vm["demand_mips"]
+                action[row] = host
+                free_mb[host] -= ram_mb
+                free_mips[host] -= mips
+                free_cores[host] -= cores
+                room_cores[host] = min(room_cores[host], free_cores[host])
         return action

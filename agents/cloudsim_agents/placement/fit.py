@@ -3,6 +3,6 @@
 from typing import Any
 
 
-def fits(cores: Any, ram_mb: Any, host_cores: Any, free_mb: Any) -> Any:
-    """The hard limits."""
-    return (cores <= host_cores) & (ram_mb <= free_mb)
+def fits(cores: Any, ram_mb: Any, room_cores: Any, free_mb: Any) -> Any:
+    """The hard limits. `room_cores` is the less of a host's cores and its free ones."""
+    return (cores <= room_cores) & (ram_mb <= free_mb)

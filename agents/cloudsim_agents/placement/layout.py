@@ -4,6 +4,8 @@ It is two record arrays, `vms` and `hosts`, to which each search adds fields of 
 compiles and passes those several times faster than a tuple of arrays.
 """
 
+from typing import Any
+
 import numpy as np
 
 from cloudsim_agents.placement.compiled import inner
@@ -28,6 +30,7 @@ HOST_FIELDS = [
     ("cores", "f8"),
     ("mips", "f8"),
     ("free_mb", "f8"),
+    ("free_cores", "f8"),
     ("on", "?"),
 ]
 
@@ -44,15 +47,25 @@ def empty_layout(
     vms["cores"], vms["ram_mb"] = seen_vms["cores"], seen_vms["ram_mb"]
     vms["host"] = hosts["first"] = NOWHERE
     hosts["kind"], hosts["free_mb"] = seen_hosts["type"], seen_hosts["free_ram_mb"]
-    for name in ("on", "cores", "mips"):
+    for name in ("on", "cores", "mips", "free_cores"):
         hosts[name] = seen_hosts[name]
     return vms, hosts
 
 
 @inner
 def can_hold(vms: np.ndarray, hosts: np.ndarray, vm: int, host: int) -> bool:
-    has_room = fits(vms[vm].cores, vms[vm].ram_mb, hosts[host].cores, hosts[host].free_mb)
-    return has_room | (host == vms[vm].origin)
+    return has_room(vms[vm], hosts[host]) | (host == vms[vm].origin)
+
+
+@inner
+def has_room(vm: Any, host: Any) -> bool:
+    return fits(vm.cores, vm.ram_mb, min(host.cores, host.free_cores), host.free_mb)
+
+
+@inner
+def reserve(vm: Any, host: Any, times: float) -> None:
+    host.free_mb -= times * vm.ram_mb
+    host.free_cores -= times * vm.cores
 
 
 @inner
@@ -60,8 +73,8 @@ def attach(vms: np.ndarray, hosts: np.ndarray, vm: int, host: int) -> None:
     vms[vm].host, vms[vm].next = host, hosts[host].first
     hosts[host].first = vm
     hosts[host].count += 1
-    # A VM holds its RAM at its origin until it has left, so that RAM never comes free here.
-    hosts[host].free_mb -= vms[vm].ram_mb * (host != vms[vm].origin)
+    # A VM holds its room at its origin until it has left, so that room never comes free here.
+    reserve(vms[vm], hosts[host], 1.0 * (host != vms[vm].origin))
 
 
 @inner
@@ -76,7 +89,7 @@ def detach(vms: np.ndarray, hosts: np.ndarray, vm: int) -> None:
         vms[before].next = vms[vm].next
     vms[vm].host = NOWHERE
     hosts[host].count -= 1
-    hosts[host].free_mb += vms[vm].ram_mb * (host != vms[vm].origin)
+    reserve(vms[vm], hosts[host], -1.0 * (host != vms[vm].origin))
 
 
 @inner

@@ -12,7 +12,8 @@ _MOST_STEPS = 2520
 
 def power_tables_w(scenario: PlacementScenario) -> np.ndarray:
     """[host types, loads], at loads that hit the points of every curve, or else at a fine grid."""
-    curves = [kind.power_w for kind in scenario.host_types]
+    # Where hosts stay on, no placement changes their idle power.
+    curves = [np.array(k.power_w) - scenario.keep_on * k.power_w[0] for k in scenario.host_types]
     steps = min(math.lcm(*(len(curve) - 1 for curve in curves)), _MOST_STEPS)
     return np.array(
         [
@@ -29,3 +30,9 @@ def power_w(tables_w: np.ndarray, kind: int, load_share: float) -> float:
     below = min(int(position), steps - 1)
     low_w = tables_w[kind, below]
     return low_w + (position - below) * (tables_w[kind, below + 1] - low_w)
+
+
+def watts_per_mips(scenario: PlacementScenario) -> np.ndarray:
+    """[host types], at full load."""
+    mips = [max(kind.cores * kind.core_mips, 1) for kind in scenario.host_types]
+    return power_tables_w(scenario)[:, -1] / mips

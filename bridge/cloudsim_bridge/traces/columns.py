@@ -134,5 +134,28 @@ class Wide:
         return False
 
 
+@dataclass(frozen=True)
+class Headless:
+    """A layout with no header: each column is known by its place. One with no name is not read."""
+
+    names: Sequence[str]
+    text: Sequence[str]
+
+    def match(self, header: Sequence[str]) -> dict[str, int] | None:
+        """It is the first row that matches."""
+        found = {name: at for at, name in enumerate(self.names) if name}
+        number = next(at for name, at in found.items() if name not in self.text)
+        return found if len(header) == len(self.names) and header[number][:1].isdigit() else None
+
+    def is_text(self, name: str) -> bool:
+        return name in self.text
+
+    def is_complete(self, found: Mapping[str, int]) -> bool:
+        return True
+
+    def missing(self, source: str, header: Sequence[str]) -> BridgeError:
+        return BridgeError(f"{source} needs rows of {len(self.names)} cells; it has {len(header)}")
+
+
 def key(header: str) -> str:
     return re.sub(r"[^\w%]|_", "", header.casefold())

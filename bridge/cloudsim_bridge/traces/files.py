@@ -11,7 +11,7 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
@@ -23,6 +23,7 @@ COMMENT_MARK = r"#(?!N/A|[A-Z/0]+[!?])"
 """A pattern for the mark, which a spreadsheet's #N/A or #DIV/0! is not."""
 
 _BLOCK_BYTES = 1 << 21
+_LINES_BYTES = 1 << 26
 _DECOMPRESSORS: dict[str, Callable] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _CLUTTER = re.compile(r"thumbs\.db$|desktop\.ini$|readme|licen[cs]e", re.IGNORECASE)
 # zipfile raises the last two for a password, an unknown method or a broken name.
@@ -50,10 +51,10 @@ class File(NamedTuple):
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def existing(path: str) -> Path:
+def existing(path: str, key: str = "trace.path") -> Path:
     found = Path(path).expanduser()
     if not path or not found.exists():
-        raise BridgeError(f"trace.path: {found} does not exist")
+        raise BridgeError(f"{key}: {found} does not exist")
     return found
 
 
@@ -64,6 +65,11 @@ def disk_files(path: Path) -> list[Path]:
     depth = len(path.parts)
     found = (file for file in path.rglob("*") if not _stray(file.parts[depth:]))
     return sorted((file for file in found if file.is_file()), key=lambda file: file.parts)
+
+
+def is_archive(path: Path) -> bool:
+    zipped = path.is_file() and not _is_workbook(PurePosixPath(path)) and zipfile.is_zipfile(path)
+    return zipped or (path.is_file() and tarfile.is_tarfile(path))
 
 
 def members(path: Path, suffixes: tuple[str, ...] = ("",)) -> Iterator[File]:
@@ -88,13 +94,32 @@ def members(path: Path, suffixes: tuple[str, ...] = ("",)) -> Iterator[File]:
                 yield File(plain, data)
 
 
-def single(path: Path, member: str | None) -> File:
-    """The one file at `path`, or the one of several that `member` names."""
+def blocks(path: Path, word: str, passed: Container[str]) -> Iterator[tuple[File, int]]:
+    """Whole lines of the files with `word` in their names, and the number of lines before them.
+
+    It leaves a file once its name is in `passed`. A lone file counts whatever its name.
+    """
+    with _blame(path):
+        for name, stream, _ in _entries(path):
+            with stream:
+                if word not in name.name.lower() and name != PurePosixPath(path):
+                    continue
+                decompress, lines = _DECOMPRESSORS.get(name.suffix.lower(), lambda same: same), 0
+                plain = decompress(stream)
+                while str(name) not in passed and (data := plain.read(_LINES_BYTES)):
+                    data += plain.readline(_LINES_BYTES)
+                    yield File(name, data), lines
+                    lines += data.count(b"\n")
+
+
+def single(path: Path, member: str | None, usual: str = "") -> File:
+    """The one file at `path`: of several, that which `member` names, or else has `usual` in it."""
     names: list[str] = []
     found: list[File] = []
     for file in members(path):
         names.append(file.name.name)
-        if member is None or f"/{file.name}".endswith(f"/{member}"):
+        is_usual = usual in file.name.name or file.name.parent == PurePosixPath(path).parent
+        if f"/{file.name}".endswith(f"/{member}") if member else is_usual:
             found = [*found[:1], file]
     if len(found) != 1:
         listing = ", ".join(names[:12]) + ", …" * (len(names) > 12)
@@ -105,21 +130,21 @@ def single(path: Path, member: str | None) -> File:
 
 def _entries(path: Path) -> Iterator[tuple[PurePosixPath, IO[bytes], int]]:
     """The name, the open stream and the size of each file. Hidden ones are passed over."""
-    if path.is_file() and not _is_workbook(PurePosixPath(path)) and zipfile.is_zipfile(path):
+    if not is_archive(path):
+        for found in disk_files(path.absolute() if path.is_dir() else path):
+            yield PurePosixPath(found), found.open("rb"), found.stat().st_size
+    elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             for entry in archive.infolist():
                 name = PurePosixPath(entry.filename)
                 if not entry.is_dir() and not _stray(name.parts):
                     yield name, archive.open(entry), entry.file_size
-    elif path.is_file() and tarfile.is_tarfile(path):
+    else:
         with tarfile.open(path) as tar:
             for item in tar:
                 name = PurePosixPath(item.name)
                 if item.isfile() and not _stray(name.parts) and (file := tar.extractfile(item)):
                     yield name, file, item.size
-    else:
-        for found in disk_files(path.absolute() if path.is_dir() else path):
-            yield PurePosixPath(found), found.open("rb"), found.stat().st_size
 
 
 def _is_workbook(name: PurePosixPath) -> bool:

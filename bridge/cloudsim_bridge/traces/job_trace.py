@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.traces.splits import Split
+from cloudsim_bridge.traces.splits import Split, marks_of_rows
 from cloudsim_bridge.v1.agent_pb2 import LIMIT_JOBS
 
 
@@ -45,11 +45,8 @@ class JobTrace:
         """A hash of each run of three jobs, as the file has them."""
         jobs = self.unscaled or self
         gaps = np.diff(jobs.arrival_s).round(3)
-        marks = np.zeros(len(gaps[1:]), np.uint64)
-        for values in (gaps[1:], gaps[:-1], jobs.length[2:], jobs.length[1:-1], jobs.length[:-2]):
-            marks = (marks ^ values.view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-            marks ^= marks >> np.uint64(32)
-        return marks
+        lengths = (jobs.length[2:], jobs.length[1:-1], jobs.length[:-2])
+        return marks_of_rows((gaps[1:], gaps[:-1], *lengths))
 
     def window(self, first: int, count: int) -> "JobTrace":
         """Consecutive jobs. A window that skips some starts its clock at its first."""

@@ -1,7 +1,7 @@
 """Reads a table's cells as people write them. What it cannot read for sure, it refuses by line."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +28,10 @@ class Sheet:
 
     def __contains__(self, name: str) -> bool:
         return name in self.frame.columns
+
+    def after(self, lines: int) -> "Sheet":
+        """For a part of a file, which has this many lines before it."""
+        return replace(self, frame=self.frame.with_columns(pl.col(LINE) + lines))
 
     def text(self, name: str) -> pl.Series:
         """A column of which every cell must be filled."""

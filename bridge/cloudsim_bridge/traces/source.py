@@ -30,5 +30,8 @@ class FileSource(Source):
         path = existing(self.path)
         options = asdict(self) | {"split": None, "path": None}
         return cached(
-            path, (parse.__qualname__, options, interval_s), lambda: parse(path, interval_s)
+            path,
+            (parse.__qualname__, options, interval_s),
+            VmTraces,
+            lambda: parse(path, interval_s),
         )

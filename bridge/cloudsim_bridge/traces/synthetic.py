@@ -11,8 +11,11 @@ from pydantic import Field
 from cloudsim_bridge.bounds import Count
 from cloudsim_bridge.settings import settings
 from cloudsim_bridge.traces.job_trace import JobLoad
+from cloudsim_bridge.traces.requests import Requests
 from cloudsim_bridge.traces.source import Source
+from cloudsim_bridge.traces.synthetic_requests import draw_requests
 from cloudsim_bridge.traces.vm_traces import MAX_SAMPLES, VmTraces
+from cloudsim_bridge.v1.agent_pb2 import LIMIT_JOBS
 
 # A normal level is the sum of parts that each keep their value for an exponential time, and maps
 # to a share through quantiles. The numbers are fitted to the statistics in docs/traces.md.
@@ -28,6 +31,7 @@ class Synthetic(Source):
     vms: Count
     intervals: Count
     seed: Annotated[int, Field(ge=0)]
+    requests_per_day: Annotated[int, Field(ge=1, le=LIMIT_JOBS)] = 8000
 
     def __post_init__(self) -> None:
         if self.vms * self.intervals > MAX_SAMPLES:
@@ -36,6 +40,9 @@ class Synthetic(Source):
     def vm_traces(self, interval_s: float) -> VmTraces:
         traces = _generate(self.vms, self.intervals, interval_s, self.seed)
         return traces.split(self.split, f"synthetic {self.seed}")
+
+    def draw_requests(self, rng: np.random.Generator) -> Requests:
+        return draw_requests(self.requests_per_day, rng)
 
     def job_trace(self, load: JobLoad) -> None:
         """None: the scenario draws its own jobs."""

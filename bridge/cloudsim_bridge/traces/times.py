@@ -1,13 +1,32 @@
 """Reads the time column of a user's table, in seconds."""
 
+from dataclasses import replace
+
 import numpy as np
+import polars as pl
 
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.traces.align import LATEST_S
-from cloudsim_bridge.traces.sheet import Sheet
+from cloudsim_bridge.traces.sheet import LINE, Sheet
 
 _DAY_S = 86_400
 _DAY_1970, _DAY_2100, _TEN_YEARS = 25_569, 73_051, 3653  # as a spreadsheet counts days
+
+
+def read_spans_s(
+    sheet: Sheet, start: str, end: str, time_format: str | None, step_s: float
+) -> np.ndarray:
+    """[2, rows]. The two columns are read as one, so that they share their form and their zero."""
+    frame = sheet.frame
+    if frame[start].dtype != frame[end].dtype and pl.String in (
+        frame[start].dtype,
+        frame[end].dtype,
+    ):
+        frame = frame.with_columns(pl.col(start, end).cast(pl.String))
+    name = f"{start} or {end}"
+    halves = [frame.select(LINE, pl.col(each).alias(name)) for each in (start, end)]
+    both = replace(sheet, frame=pl.concat(halves, how="vertical_relaxed"))
+    return read_times_s(both, name, time_format, step_s).reshape(2, -1)
 
 
 def read_times_s(sheet: Sheet, name: str, time_format: str | None, step_s: float) -> np.ndarray:

@@ -27,6 +27,8 @@ class Rewarding:
         fresh, rewards = list(reset), np.zeros(len(builtin))
         self._running[fresh], self._sums[fresh] = False, 0
         earning = self._running & stepped
+        if "duration_s" in (totals.dtype.names or ()):  # a step may close no span of time
+            earning &= totals["duration_s"] > 0
         rewards[earning] = self._reward(totals[earning], builtin[earning])
         self._sums += rewards
         self._running[fresh] = True
@@ -44,7 +46,7 @@ class Rewarding:
         self._unlogged = {env: deque() for env in range(len(self._sums))}
 
     def in_log(self, env: int, name: str, text: bytes) -> bytes:
-        """A log with a column `reward` has a row for each step."""
+        """A log with a column `reward` has a row for each step that earns one."""
         rows = [line.split(b",") for line in text.splitlines()]
         if name not in self._columns and rows:
             self._columns[name] = rows[0].index(b"reward") if b"reward" in rows[0] else None

@@ -62,7 +62,7 @@ class Finetuning:
         batches = [b for _ in range(self.epochs) for b in self._batches(examples[held:], rng)]
         batches = batches[: self.max_samples and -(-self.max_samples // self.batch_size)]
         self.lora.attach(model)
-        earlier = {"samples": 0}
+        earlier: dict[str, Any] = {"samples": 0}
         if start_from:
             tensors, earlier = checkpoint.find(start_from, adapter.KIND)
             adapter.assign(model, tensors)

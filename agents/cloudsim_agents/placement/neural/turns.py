@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cloudsim_agents.placement.compiled import entry, inner
-from cloudsim_agents.placement.fit import fits
+from cloudsim_agents.placement.layout import has_room, reserve
 from cloudsim_agents.placement.neural.inputs import Inputs
 from cloudsim_agents.placement.neural.pairs import (
     FEATURES,
@@ -89,7 +89,7 @@ def _take_turns(
                 listed = _list_rivals(turns, listed, features, env, vm, rules.within_logits)
             target = pick if pick >= 0 or vms[vm].origin >= 0 else _last_resort(scene, vm)
             if vms[vm].movable and target >= 0 and target != vms[vm].origin:
-                scene.hosts[target].free_mb -= vms[vm].ram_mb  # the source gets its back later
+                reserve(vms[vm], scene.hosts[target], 1.0)  # the source gets its back later
                 headroom_mips[target] -= demand_mips
                 if vms[vm].origin >= 0:
                     headroom_mips[vms[vm].origin] += demand_mips
@@ -101,7 +101,7 @@ def _take_turns(
 @inner
 def _holds(scene: Scene, index: int, place: int) -> bool:
     vm, host = scene.vms[index], scene.hosts[place]
-    return vm.movable & scene.valid[place] & fits(vm.cores, vm.ram_mb, host.cores, host.free_mb)
+    return vm.movable & scene.valid[place] & has_room(vm, host)
 
 
 @inner

@@ -62,5 +62,8 @@ class Planner(Agent):
             largest_first = new[np.argsort(-forecast.mean_mips[env][new], kind="stable")]
             effort, seed = self._effort * int(vms["movable"].sum()), int(rng.integers(2**32))
             tolerance = _ANNEALING_W * prices.per_w[env].item()
-            search(vms, hosts, prices.tables[env], largest_first, effort, seed, tolerance)
+            tables = prices.tables[env]
+            search(
+                vms, hosts, tables, largest_first, effort, seed, tolerance, prices.reserves_cores
+            )
         return all_vms["host"]

@@ -82,14 +82,16 @@ class Prices:
         weights: np.ndarray | None = None,
     ) -> None:
         self._scenario, self._risk, self._horizon = scenario, risk, horizon
-        reward = scenario.reward
+        reward, self.reserves_cores = scenario.reward, scenario.overcommit > 0
         weights = weights_of(scenario) if weights is None else weights
         alpha, self._beta, gamma, sla = np.moveaxis(weights, -1, 0)[..., None]  # each [..., 1]
         self.per_w = alpha / reward.power_scale_w
         self._move_penalty = move_penalty_w / reward.power_scale_w
         tables_w = power_tables_w(scenario)
         self._idle_w = tables_w[:, 0]
-        prices = np.array([kind.price_per_h for kind in scenario.host_types])
+        prices = np.array(
+            [kind.price_per_h * (not scenario.keep_on) for kind in scenario.host_types]
+        )
         # [..., host types, loads], the cost of power and price.
         self.tables = (
             self.per_w[..., None] * tables_w

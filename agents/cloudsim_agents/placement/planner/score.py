@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cloudsim_agents.placement.compiled import entry, inner
-from cloudsim_agents.placement.layout import NOWHERE, can_hold
+from cloudsim_agents.placement.layout import NOWHERE, can_hold, reserve
 from cloudsim_agents.placement.planner.cost import PHASES, Prices, add_load, copying_cost, host_cost
 from cloudsim_agents.placement.planner.forecast import Forecaster
 from cloudsim_bridge import BridgeError, Observation
@@ -45,7 +45,7 @@ def _costs(
     vms: np.ndarray, hosts: np.ndarray, tables: np.ndarray, order: np.ndarray, numbers: np.ndarray
 ) -> np.ndarray:
     """Takes the VMs in the decoder's `order`, and refuses the moves that it would."""
-    costs, free_mb = np.zeros(len(numbers)), hosts["free_mb"].copy()
+    costs, at_first = np.zeros(len(numbers)), hosts.copy()
     used = np.empty(len(hosts), np.int64)
     for candidate in range(len(numbers)):
         count = 0
@@ -58,7 +58,7 @@ def _costs(
                 continue
             host = hosts[target]
             if target != vm.origin:
-                host.free_mb -= vm.ram_mb
+                reserve(vm, host, 1.0)
                 if vm.origin != NOWHERE:
                     costs[candidate] += copying_cost(vm, min(vm.source_mbps, host.mbps))
             if not host.listed:
@@ -68,7 +68,8 @@ def _costs(
         for target in used[:count]:
             host = hosts[target]
             costs[candidate] += host_cost(tables, host, vms[0], 0.0)
-            host.listed, host.free_mb = False, free_mb[target]
+            host.listed, host.free_mb = False, at_first[target].free_mb
+            host.free_cores = at_first[target].free_cores
             for phase in range(PHASES):
                 host.mean_mips[phase] = host.variance[phase] = host.presence[phase] = 0
     return costs

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from cloudsim_bridge.environments.placement.shares import in_cycles
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.reports.logs import read_table
 from cloudsim_bridge.reports.replay import Replay
@@ -13,17 +12,15 @@ _EVENT |= {"other": pl.Int64, "guest": pl.Int64, "note": pl.String}
 
 
 def replay(run: StoredRun) -> Replay:
-    if not (run.path / "placements.csv").exists():
-        raise BridgeError(f"{run.path} has no placements.csv; run it again with this release")
-    scenario, kinds = run.config["scenario"], list(run.config["scenario"]["host_types"].values())
-    hosts = [kinds[each] for each in in_cycles(scenario["hosts"], [k["weight"] for k in kinds])]
-    step_s = scenario["interval_s"]
+    if not (run.path / "fleet.csv").exists():
+        raise BridgeError(f"{run.path} has no fleet.csv; run it again with this release")
+    step_s = run.config["scenario"]["interval_s"]
 
     def log(name: str, *columns: str) -> pl.DataFrame:
         table = read_table(run.path / f"{name}.csv", columns).rename({"vm": "guest"}, strict=False)
         return table.cast({"guest": pl.Int64}) if "guest" in table else table
 
-    tasks = log("tasks", "vm", "ram_mb")
+    tasks, fleet = log("tasks", "vm", "ram_mb"), log("fleet", "host", "mips", "ram_mb")
     sizes = tasks.select("guest", size="ram_mb")
     began_s, demands = pl.col("interval") * step_s, None
     events = [
@@ -51,9 +48,9 @@ def replay(run: StoredRun) -> Replay:
     return Replay(
         host_word="host",
         guest_word="VM",
-        end_s=scenario["intervals"] * step_s,
+        end_s=float(log("intervals", "duration_s")["duration_s"].sum()),
         step_s=step_s,
-        capacities={number: host["ram_mb"] for number, host in enumerate(hosts)},
+        capacities=dict(enumerate(fleet["ram_mb"])),
         fill="reserved RAM",
         stays=log("placements", "vm", "host", "start_s", "end_s").join(sizes, on="guest"),
         events=pl.concat(events, how="diagonal_relaxed")
@@ -61,5 +58,5 @@ def replay(run: StoredRun) -> Replay:
         .cast(pl.Schema(_EVENT)),
         facts=tasks,
         demands=demands,
-        speeds={number: host["cores"] * host["core_mips"] for number, host in enumerate(hosts)},
+        speeds=dict(enumerate(fleet["mips"])),
     )

@@ -56,7 +56,7 @@ def sections(
     yield from _over_time(
         study, "", caption, lines, "energy (kWh)", "unserved demand (%)", "migrations"
     )
-    if study.scenario.get("arrivals"):
+    if study.scenario.get("arrivals", True):
         caption = f"Tasks so far, as in Figure 6 of {_PAPER}"
         yield from _over_time(study, "", caption, lines, "tasks finished", "tasks late")
     weightings = {
@@ -82,9 +82,9 @@ def sections(
 
 def _gains_over_time(ranking: Ranking, looks: Looks) -> Iterator[Chart]:
     """Most of a curve is the workload's, and the same for all agents. This takes that out."""
-    baseline, scenario = ranking.baseline, ranking.study.scenario
+    baseline = ranking.baseline
     others = [each for each in ranking.entrants if each is not baseline]
-    hours = np.arange(1, scenario["intervals"] + 1) * scenario["interval_s"] / 3600
+    hours = np.arange(1, _intervals(baseline) + 1) * ranking.study.scenario["interval_s"] / 3600
     caption = (
         f"Paired differences from {baseline.label}, summed from the start, with 95% intervals "
         "over seeds"
@@ -158,7 +158,7 @@ def _dispersion(ranking: Ranking) -> Table:
 def _over_time(
     study: Study, suffix: str, caption: str, lines: Lines, *quantities: str
 ) -> Iterator[Chart]:
-    intervals, banded = study.scenario["intervals"], len(lines) <= _MOST_BANDS
+    intervals, banded = _intervals(next(iter(lines.values()))[0]), len(lines) <= _MOST_BANDS
     span = max(1, intervals * _INTERVALS_A_POINT // 288)
     starts = np.arange(0, intervals, span)
     sizes = np.diff(starts, append=intervals)
@@ -179,7 +179,7 @@ def _bare(quantity: str) -> str:
 
 
 def _heat_map(study: Study, entrant: Entrant) -> Chart:
-    (figure, axes), intervals = charts.panel(2.6), study.scenario["intervals"]
+    (figure, axes), intervals = charts.panel(2.6), _intervals(entrant)
     seed, (run,) = next(iter(entrant.cases.items()))
     log = read_numbers(run.path / "hosts.csv", ["interval", "host", "load_share"]).drop_nulls()
     log = log.filter(pl.col("interval").is_between(0, intervals - 1))
@@ -198,11 +198,18 @@ def _heat_map(study: Study, entrant: Entrant) -> Chart:
     return Chart("host_load", caption, figure)
 
 
+def _intervals(entrant: Entrant) -> int:
+    """A replay's settings do not say."""
+    run = entrant.runs[0]
+    stated = run.config["scenario"].get("intervals")
+    return stated or len(read_numbers(run.path / "intervals.csv", ["interval"]))
+
+
 @lru_cache(maxsize=64)  # by identity, so a later report reads the files anew
 def _series(entrant: Entrant) -> dict[str, np.ndarray]:
     """Each [seeds, intervals]."""
     columns = list({name for each in _SERIES.values() for name in each.meta.root_names()})
-    intervals = entrant.runs[0].config["scenario"]["intervals"]
+    intervals = _intervals(entrant)
     logs = [read_numbers(run.path / "intervals.csv", columns, intervals) for run in entrant.runs]
     logs = [log.select(**_SERIES) for log in logs]
     return {name: np.array([log[name].to_numpy() for log in logs], float) for name in _SERIES}

@@ -51,6 +51,7 @@ class Turns:
         self._demand_mips = np.bincount(self.action[placed], vms["demand_mips"][placed], count)
         self._counts = np.bincount(self.action[placed], minlength=count)
         self._free_mb = hosts["free_ram_mb"].copy()
+        self._free_cores = hosts["free_cores"].copy()
         self._total_mips = max(vms["demand_mips"].sum(), 1)
         loads = (self._demand_mips / hosts["mips"])[self.action]
         hot = loads > fleet.scenario.cpu_ceiling
@@ -77,6 +78,7 @@ class Turns:
                     self._demand_mips[host] += sign * vm["demand_mips"]
                     self._counts[host] += sign
             self._free_mb[target] -= vm["ram_mb"]
+            self._free_cores[target] -= vm["cores"]
             self.action[slot] = target
         self.cost -= gain
         self._offer()
@@ -118,6 +120,7 @@ class Turns:
     def _candidates(self, slot: int) -> np.ndarray:
         """A host for each choice, or -1."""
         roomy = self._allowed[slot] & (self._free_mb >= self._vms["ram_mb"][slot])
+        roomy &= self._free_cores >= self._vms["cores"][slot]
         home, targets = self.action[slot], np.full(CHOICES, -1)
         if home >= 0:
             targets[0], roomy[home] = home, False

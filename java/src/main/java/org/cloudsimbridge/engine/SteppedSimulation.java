@@ -2,6 +2,7 @@ package org.cloudsimbridge.engine;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.cloudsimplus.core.CloudSimPlus;
 import org.cloudsimplus.core.SimEntity;
@@ -15,8 +16,15 @@ public final class SteppedSimulation extends CloudSimPlus {
 
   /** Mends {@code runFor}, which stops after one batch of events or ends the simulation. */
   public void advanceTo(double timeS) {
+    advanceTo(timeS, () -> false);
+  }
+
+  /** As {@link #advanceTo}, but it stops after the first instant at which that is wanted. */
+  public void advanceTo(double timeS, BooleanSupplier stop) {
     while (processEvents(timeS)) {
-      // Each call handles the events of one instant.
+      if (stop.getAsBoolean()) {
+        timeS = clock();
+      }
     }
     setClock(timeS);
   }

@@ -2,11 +2,13 @@ package org.cloudsimbridge.model;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import org.cloudsimbridge.env.Column;
 import org.cloudsimbridge.env.Specs;
 import org.cloudsimbridge.placement.History;
+import org.cloudsimbridge.placement.Tables;
 import org.cloudsimbridge.v1.DType;
 import org.cloudsimbridge.v1.PlacementScenario;
 import org.cloudsimplus.hosts.Host;
@@ -17,14 +19,12 @@ final class PlacementTables {
   private static final int POWER_POINTS = 11;
   private static final int FEWEST_SLOTS = 100;
 
-  /** What is left of a VM that has no lifetime. */
-  private static final double FOR_EVER_S = 1e9;
-
   /** A VM's row. */
   static final class Row {
     final Vm vm;
     final long id;
     final History history = new History(1);
+    final double sinceS;
     int host = -1;
     int target = -1;
     int intervalsRun;
@@ -33,6 +33,7 @@ final class PlacementTables {
     Row(Vm vm, long id) {
       this.vm = vm;
       this.id = id;
+      sinceS = vm.getSimulation().clock();
       demandMips = vm.getTotalMipsCapacity();
     }
   }
@@ -134,7 +135,10 @@ final class PlacementTables {
     var vms =
         new Tensor(
             Specs.table("vms", Declarations.joined(Column.names(vmColumns), declared.vms), count),
-            this::writeVms);
+            out -> writeVms(slots.rows, out));
+    var newVms =
+        new Tensor(
+            vms.spec().toBuilder().setName("new_vms").build(), out -> writeVms(newRows(), out));
     var table =
         new Tensor(
             Specs.table(
@@ -147,6 +151,7 @@ final class PlacementTables {
     return List.of(
         state,
         vms,
+        newVms,
         table,
         new Tensor(
             Specs.of("history", DType.DTYPE_FLOAT32, count, History.LENGTH).build(),
@@ -155,6 +160,14 @@ final class PlacementTables {
         new Tensor(
             Specs.of("action_mask", DType.DTYPE_BOOL, count, hosts.size()).build(),
             this::writeMask));
+  }
+
+  /** The rows with no host, and then empty ones. */
+  List<Row> newRows() {
+    var rows = new ArrayList<Row>(slots.rows.size());
+    slots.rows.stream().filter(row -> row != null && row.host < 0).forEach(rows::add);
+    rows.addAll(Collections.nCopies(slots.rows.size() - rows.size(), null));
+    return rows;
   }
 
   private Row newRow(Vm vm) {
@@ -214,9 +227,11 @@ final class PlacementTables {
             row ->
                 Math.min(
                     row.vm.getLifeTime() - (row.host < 0 ? 0 : row.vm.getTotalExecutionTime()),
-                    FOR_EVER_S)),
+                    Tables.FOR_EVER_S)),
         new Column<>("slack_s", row -> 0),
-        new Column<>("migration_left_s", row -> 0));
+        new Column<>("migration_left_s", row -> 0),
+        new Column<>("age_s", row -> row.vm.getSimulation().clock() - row.sinceS),
+        new Column<>("batch", row -> -1));
   }
 
   private List<Column<Machine>> hostColumns() {
@@ -236,7 +251,8 @@ final class PlacementTables {
                 each.host.isActive()
                     ? Usage.powerW(each.host, each.demandMips / capacityMips(each))
                     : 0),
-        new Column<>("vms", each -> each.host.getVmList().size()));
+        new Column<>("vms", each -> each.host.getVmList().size()),
+        new Column<>("free_cores", each -> Tables.UNLIMITED_CORES));
   }
 
   /** A limit that has no column, such as bandwidth, shows as too few cores for the refused VM. */
@@ -252,8 +268,8 @@ final class PlacementTables {
     return Math.max(machine.mips * machine.host.getWorkingPesNumber(), 1);
   }
 
-  private void writeVms(ByteBuffer out) {
-    for (var row : slots.rows) {
+  private void writeVms(List<Row> rows, ByteBuffer out) {
+    for (var row : rows) {
       int start = out.position();
       Column.write(vmColumns, row, out);
       Column.write(attachment.declared.vms, row == null ? null : row.vm, out);

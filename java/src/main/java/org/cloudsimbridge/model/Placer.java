@@ -28,6 +28,7 @@ final class Placer implements Decider {
   private static final int TRIES = 2;
 
   private final Attachment attachment;
+  private final Actions.Form form;
   private final boolean matrix;
 
   /** The VMs that datacenters are about to create. The agent decides on all of them at once. */
@@ -42,8 +43,9 @@ final class Placer implements Decider {
   Placer(Attachment attachment) {
     this.attachment = attachment;
     var request = attachment.episode.request;
-    matrix = !request.setup().getAction().equals("hosts");
-    if (request.scenario().getMigrations()) {
+    form = Actions.Form.named(request.setup().getAction());
+    matrix = form == Actions.Form.MATRIX;
+    if (request.scenario().getMigrations() && form != Actions.Form.NEW_HOSTS) {
       new Ticker(
           attachment.simulation, request.scenario().getIntervalS(), this::isBusy, this::migrate);
     }
@@ -91,7 +93,7 @@ final class Placer implements Decider {
 
   @Override
   public List<TensorSpec> actions() {
-    return Actions.specs(tables.slots.rows.size(), tables.hosts.size());
+    return Actions.specs(numbers.length, numbers.length, tables.hosts.size());
   }
 
   @Override
@@ -180,8 +182,9 @@ final class Placer implements Decider {
       tables.recordInterval();
     }
     attachment.episode.decide(this);
+    var rows = form == Actions.Form.NEW_HOSTS ? tables.newRows() : tables.slots.rows;
     for (int slot = 0; slot < numbers.length; slot++) {
-      var row = tables.slots.rows.get(slot);
+      var row = rows.get(slot);
       if (row == null) {
         continue;
       }

@@ -3,6 +3,7 @@ package org.cloudsimbridge.placement;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import org.cloudsimbridge.v1.PlacementScenario;
 
 /** Turns an action into placements and migrations that respect the limits. */
 final class Decoder {
@@ -12,6 +13,7 @@ final class Decoder {
     RAM,
     CPU_CEILING,
     MIGRATING,
+    NO_MIGRATION,
     NO_CHOICE
   }
 
@@ -20,38 +22,45 @@ final class Decoder {
     void overruled(TracedVm vm, PooledHost wanted, PooledHost given, Reason reason);
   }
 
+  private final PlacementScenario scenario;
+  private final Lobby lobby;
   private final TracedVm[] slots;
+  private final Actions.Form form;
   private final MigratingDatacenter datacenter;
   private final List<PooledHost> hosts;
   private final Observer observer;
   private final float[] scores; // [slots, hosts], or null where the action is host numbers
-  private final int[] numbers; // [slots]
+  private final int[] numbers; // [slots], or [offered]
   private final long[] order; // [slots]
 
   // Each [hosts], as flat arrays, since a matrix is checked against them pair by pair.
-  private final int[] cores;
+  private final double[] cores;
   private final long[] freeRamMb;
   private final double[] headroomMips;
-  private final double ceiling;
+
+  /** A VM that no host could hold in this decision. None as large need look for one. */
+  private Arrival unheld;
 
   /** [slots, hosts]; kept only once it has been asked for. */
   private byte[] usedMask;
 
   Decoder(
-      TracedVm[] slots,
+      PlacementScenario scenario,
+      Lobby lobby,
       MigratingDatacenter datacenter,
-      boolean matrix,
-      double ceiling,
+      Actions.Form form,
       Observer observer) {
-    this.slots = slots;
+    this.scenario = scenario;
+    this.lobby = lobby;
     this.datacenter = datacenter;
+    this.form = form;
     this.observer = observer;
-    this.ceiling = ceiling;
+    slots = lobby.slots;
     hosts = datacenter.hosts;
-    scores = matrix ? new float[slots.length * hosts.size()] : null;
-    numbers = new int[slots.length];
+    scores = form == Actions.Form.MATRIX ? new float[slots.length * hosts.size()] : null;
+    numbers = new int[form == Actions.Form.NEW_HOSTS ? Placement.offered(scenario) : slots.length];
     order = new long[slots.length];
-    cores = hosts.stream().mapToInt(host -> host.type.getCores()).toArray();
+    cores = new double[hosts.size()];
     freeRamMb = new long[cores.length];
     headroomMips = new double[cores.length];
   }
@@ -67,11 +76,21 @@ final class Decoder {
   /** Carries out the accepted action, one VM at a time, largest last demand first. */
   void apply() {
     readHosts();
+    unheld = null;
     int live = 0;
-    for (var vm : slots) {
-      if (vm != null) {
-        // The bits of a positive float sort as its value does; ties go to the lower slot.
-        order[live++] = (long) -Float.floatToIntBits((float) vm.demandMips) << 32 | vm.slot;
+    if (form == Actions.Form.NEW_HOSTS) {
+      for (var vm : lobby.offered) {
+        vm.wanted = numbers[live];
+        order[live++] = rank(vm);
+      }
+    } else {
+      for (var vm : slots) {
+        if (vm != null) {
+          vm.wanted = scores == null ? numbers[vm.slot] : best(vm, stay(vm), false);
+          if (usedMask != null || !staysPut(vm)) {
+            order[live++] = rank(vm);
+          }
+        }
       }
     }
     Arrays.sort(order, 0, live);
@@ -108,17 +127,33 @@ final class Decoder {
     out.put(usedMask);
   }
 
+  /** The bits of a positive float sort as its value does; ties go to the lower slot. */
+  private static long rank(TracedVm vm) {
+    return (long) -Float.floatToIntBits((float) vm.demandMips) << 32 | vm.slot;
+  }
+
+  private static int stay(TracedVm vm) {
+    return vm.host == null ? -1 : vm.host.index;
+  }
+
+  private static boolean staysPut(TracedVm vm) {
+    return vm.host != null && (vm.wanted == -1 || vm.wanted == vm.host.index);
+  }
+
   private void decide(TracedVm vm) {
-    int stay = vm.host == null ? -1 : vm.host.index;
-    int wanted = scores == null ? numbers[vm.slot] : best(vm, stay, false);
-    vm.wanted = wanted;
-    if (vm.host != null && (wanted == -1 || wanted == stay)) {
+    int stay = stay(vm);
+    int wanted = vm.wanted;
+    if (staysPut(vm)) {
       return;
     }
     if (vm.migration != null) {
       if (wanted != vm.migration.target().index) {
         observer.overruled(vm, hosts.get(wanted), vm.host, Reason.MIGRATING);
       }
+      return;
+    }
+    if (vm.host != null && scenario.getNoMigration()) {
+      observer.overruled(vm, hosts.get(wanted), vm.host, Reason.NO_MIGRATION);
       return;
     }
     int given = wanted;
@@ -128,10 +163,12 @@ final class Decoder {
         given = firstThatHolds(vm);
       }
       // A new VM's last resort may be the very host that the ceiling ruled out.
-      if (given != wanted || given == -1) {
+      // A request that has to wait is counted once.
+      if (given == -1 ? !(vm.turnedAway && scenario.hasReplay()) : given != wanted) {
         observer.overruled(vm, hostOrNull(wanted), hostOrNull(given), reason(vm, wanted));
       }
     }
+    vm.turnedAway = given == -1;
     if (given != stay) {
       move(vm, hosts.get(given));
     }
@@ -152,47 +189,55 @@ final class Decoder {
   }
 
   private int firstThatHolds(TracedVm vm) {
-    for (var host : hosts) {
-      if (host.canHold(vm)) {
-        return host.index;
+    if (unheld != null && Fit.holds(unheld, vm.arrival.cores(), vm.ramMb())) {
+      return -1;
+    }
+    for (int host = 0; host < cores.length; host++) {
+      if (Fit.holds(vm.arrival, cores[host], freeRamMb[host])) {
+        return host;
       }
     }
+    unheld = vm.arrival;
     return -1;
   }
 
   private boolean acceptable(TracedVm vm, int host) {
-    return Fit.holds(vm, cores[host], freeRamMb[host]) & vm.demandMips <= headroomMips[host];
+    return Fit.holds(vm.arrival, cores[host], freeRamMb[host])
+        & vm.demandMips <= headroomMips[host];
   }
 
   private Reason reason(TracedVm vm, int wanted) {
     if (wanted == -1) {
       return Reason.NO_CHOICE;
     }
-    if (!Fit.cores(vm, cores[wanted])) {
+    if (!Fit.cores(vm.arrival, cores[wanted])) {
       return Reason.CORES;
     }
-    return Fit.ram(vm, freeRamMb[wanted]) ? Reason.CPU_CEILING : Reason.RAM;
+    return Fit.ram(vm.arrival, freeRamMb[wanted]) ? Reason.CPU_CEILING : Reason.RAM;
   }
 
   /** The source gets its CPU back for later VMs, but not its RAM, which it holds to the end. */
   private void move(TracedVm vm, PooledHost target) {
+    headroomMips[target.index] -= vm.demandMips;
     if (vm.host == null) {
-      target.createVm(vm);
+      datacenter.place(vm, target);
     } else {
       headroomMips[vm.host.index] += vm.demandMips;
       datacenter.requestVmMigration(vm, target);
     }
     freeRamMb[target.index] = target.freeRamMb();
-    headroomMips[target.index] -= vm.demandMips;
+    cores[target.index] = target.roomCores();
   }
 
   private void readHosts() {
     for (var host : hosts) {
       freeRamMb[host.index] = host.freeRamMb();
+      cores[host.index] = host.roomCores();
       headroomMips[host.index] =
-          scores == null ? Double.POSITIVE_INFINITY : ceiling * host.capacityMips;
+          scores == null ? Double.POSITIVE_INFINITY : scenario.getCpuCeiling() * host.capacityMips;
     }
-    for (var vm : slots) {
+    for (int slot = 0; scores != null && slot < slots.length; slot++) {
+      var vm = slots[slot];
       if (vm != null && vm.host != null) {
         headroomMips[(vm.migration == null ? vm.host : vm.migration.target()).index] -=
             vm.demandMips;
@@ -201,7 +246,7 @@ final class Decoder {
   }
 
   private void writeMaskRow(TracedVm vm, byte[] mask, int row) {
-    boolean free = vm.migration == null;
+    boolean free = vm.migration == null && (vm.host == null || !scenario.getNoMigration());
     for (int host = 0; host < cores.length; host++) {
       mask[row + host] = (byte) (free & acceptable(vm, host) ? 1 : 0);
     }

@@ -4,10 +4,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.ToDoubleFunction;
 import org.cloudsimbridge.v1.PlacementScenario;
 
 /**
- * A lower bound on the power with which any set of the hosts can serve a load and hold some RAM.
+ * A lower bound on the power with which any set of the hosts can serve a load and hold some of one
+ * resource, such as RAM.
  *
  * <p>It keeps host counts whole, lets VMs be split, and puts the lower convex envelope in place of
  * each power curve. Branch and bound finds the best counts, pruning by Lagrangian duality. Where a
@@ -22,29 +24,34 @@ final class EnergyBound {
   /** A straight piece of one type's envelope. */
   private record Piece(int type, double mips, double wattsPerMips) {}
 
-  /** Prices of load and RAM, and what a host of each type loses or gains at those prices. */
-  private record Prices(double perMips, double perMb, double[] hostW) {}
+  /**
+   * Prices of load and of the resource, and what a host of each type loses or gains at those
+   * prices.
+   */
+  private record Prices(double perMips, double perUnit, double[] hostW) {}
 
+  private final boolean keepsOn;
   private final int[] counts; // [types]
   private final double[] idleW;
   private final double[] capacityMips;
-  private final double[] ramMb;
+  private final double[] units;
   private final List<Piece> pieces = new ArrayList<>(); // cheapest first
 
   // The state of one search. `on` stays at the last optimum, which is the next one's first guess.
   private final int[] on;
   private final int[] trial;
   private double neededMips;
-  private double neededMb;
+  private double neededUnits;
   private double bestW;
   private int nodes;
 
-  EnergyBound(PlacementScenario scenario) {
+  EnergyBound(PlacementScenario scenario, ToDoubleFunction<PlacementScenario.HostType> resource) {
+    keepsOn = scenario.getKeepOn();
     int types = scenario.getHostTypesCount();
     counts = new int[types];
     idleW = new double[types];
     capacityMips = new double[types];
-    ramMb = new double[types];
+    units = new double[types];
     trial = new int[types];
     scenario.getHostsList().forEach(type -> counts[type]++);
     on = counts.clone();
@@ -52,15 +59,18 @@ final class EnergyBound {
       var host = scenario.getHostTypes(type);
       idleW[type] = host.getPowerW(0);
       capacityMips[type] = (double) host.getCores() * host.getCoreMips();
-      ramMb[type] = host.getRamMb();
+      units[type] = resource.applyAsDouble(host);
       addEnvelope(type, host.getPowerWList());
     }
     pieces.sort(Comparator.comparingDouble(Piece::wattsPerMips));
   }
 
-  double powerW(double mips, double ram) {
+  double powerW(double mips, double held) {
     neededMips = Math.max(0, mips - DRIFT_MIPS);
-    neededMb = ram;
+    neededUnits = held;
+    if (keepsOn) {
+      return leastPowerW(counts);
+    }
     var prices = bestPrices();
     bestW = leastPowerW(on);
     nodes = 0;
@@ -93,10 +103,10 @@ final class EnergyBound {
   /** With these hosts on, the cheapest pieces fill first. Infinite if they cannot do. */
   private double leastPowerW(int[] hosts) {
     double powerW = 0;
-    double heldMb = 0;
+    double heldUnits = 0;
     for (int type = 0; type < hosts.length; type++) {
       powerW += hosts[type] * idleW[type];
-      heldMb += hosts[type] * ramMb[type];
+      heldUnits += hosts[type] * units[type];
     }
     double leftMips = neededMips;
     for (int i = 0; i < pieces.size() && leftMips > 0; i++) {
@@ -105,7 +115,7 @@ final class EnergyBound {
       powerW += mips * piece.wattsPerMips();
       leftMips -= mips;
     }
-    return leftMips > 0 || heldMb < neededMb ? Double.POSITIVE_INFINITY : powerW;
+    return leftMips > 0 || heldUnits < neededUnits ? Double.POSITIVE_INFINITY : powerW;
   }
 
   /** Any prices give a valid floor, so the search for the best ones need not be exact. */
@@ -114,21 +124,21 @@ final class EnergyBound {
     for (int type = 0; type < counts.length; type++) {
       maxPerMips = Math.max(maxPerMips, 0) + idleW[type] / capacityMips[type];
     }
-    double perMips = peak(maxPerMips, price -> dualW(withBestRamPrice(price)));
-    return withBestRamPrice(perMips);
+    double perMips = peak(maxPerMips, price -> dualW(withBestUnitPrice(price)));
+    return withBestUnitPrice(perMips);
   }
 
-  private Prices withBestRamPrice(double perMips) {
+  private Prices withBestUnitPrice(double perMips) {
     var hostW = gainsAt(perMips);
     // The dual is piecewise linear in this price, with a corner where each type breaks even.
     var best = new Prices(perMips, 0, hostW);
     for (int corner = 0; corner < counts.length; corner++) {
-      double perMb = Math.max(0, hostW[corner] / ramMb[corner]);
+      double perUnit = Math.max(0, hostW[corner] / units[corner]);
       var netW = hostW.clone();
       for (int type = 0; type < counts.length; type++) {
-        netW[type] -= perMb * ramMb[type];
+        netW[type] -= perUnit * units[type];
       }
-      var prices = new Prices(perMips, perMb, netW);
+      var prices = new Prices(perMips, perUnit, netW);
       best = dualW(prices) > dualW(best) ? prices : best;
     }
     return best;
@@ -146,7 +156,7 @@ final class EnergyBound {
   }
 
   private double dualW(Prices prices) {
-    double floorW = prices.perMips() * neededMips + prices.perMb() * neededMb;
+    double floorW = prices.perMips() * neededMips + prices.perUnit() * neededUnits;
     for (int type = 0; type < counts.length; type++) {
       floorW += counts[type] * Math.min(0, prices.hostW()[type]);
     }

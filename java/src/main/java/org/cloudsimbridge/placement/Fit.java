@@ -4,15 +4,16 @@ package org.cloudsimbridge.placement;
 final class Fit {
   private Fit() {}
 
-  static boolean cores(TracedVm vm, int hostCores) {
-    return vm.cores <= hostCores;
+  /** {@code roomCores} are the most that one more VM may have on the host. */
+  static boolean cores(Arrival vm, double roomCores) {
+    return vm.cores() <= roomCores;
   }
 
-  static boolean ram(TracedVm vm, long freeRamMb) {
+  static boolean ram(Arrival vm, long freeRamMb) {
     return vm.ramMb() <= freeRamMb;
   }
 
-  static boolean holds(TracedVm vm, int hostCores, long freeRamMb) {
-    return cores(vm, hostCores) & ram(vm, freeRamMb);
+  static boolean holds(Arrival vm, double roomCores, long freeRamMb) {
+    return cores(vm, roomCores) & ram(vm, freeRamMb);
   }
 }

@@ -16,19 +16,31 @@ final class Journal {
   private final CsvLog overloads;
   private final CsvLog vms;
 
-  Journal(Logs logs) {
+  Journal(Logs logs, List<PooledHost> all) {
+    var fleet = logs.open("fleet", "host,type,cores,mips,ram_mb");
+    if (fleet != null) {
+      for (var host : all) {
+        fleet.row(
+            host.index,
+            host.typeIndex,
+            host.type.getCores(),
+            host.capacityMips,
+            host.type.getRamMb());
+      }
+    }
     intervals =
         logs.open(
             "intervals",
             "interval,start_s,energy_j,cost,demanded_mi,unserved_mi,mean_hosts_on,migrations,"
                 + "migration_time_s,tasks_arrived,tasks_finished,tasks_late,tasks_running,"
-                + "tasks_waiting,energy_term,time_term,cost_term,sla_term,reward,tasks_queued");
+                + "tasks_waiting,energy_term,time_term,cost_term,sla_term,reward,tasks_queued,"
+                + "tasks_rejected,duration_s");
     migrations = logs.open("migrations", "vm,source,target,ram_mb,start_s,end_s,outcome");
     tasks =
         logs.open(
             "tasks",
             "vm,vm_type,ram_mb,arrival_s,duration_s,due_s,start_s,finish_s,lost_s,migrations,late,"
-                + "queue_wait_s");
+                + "queue_wait_s,cores,fate");
     refusals = logs.open("refusals", "time_s,vm,wanted_host,given_host,reason");
     hosts = logs.open("hosts", "interval,host,on_s,load_share,overload_s,energy_j,vms,ram_used_mb");
     placements = logs.open("placements", "vm,host,start_s,end_s");
@@ -36,25 +48,22 @@ final class Journal {
     vms = logs.open("vms", "interval,vm,slot,action,host,target,demand_mips");
   }
 
-  /** Counts of tasks at the end of an interval. The first three are totals so far. */
-  record Census(int arrived, int finished, int late, int running, int waiting, int queued) {}
+  /** Counts of tasks at the end of an interval. The first three and the last are totals so far. */
+  record Census(
+      int arrived, int finished, int late, int running, int waiting, int queued, int rejected) {}
 
   void interval(
-      int index,
-      double intervalS,
-      Meter meter,
-      Census census,
-      Reward reward,
-      List<PooledHost> all) {
+      int index, double startS, Totals totals, Census census, Reward reward, List<PooledHost> all) {
+    var meter = totals.meter();
     if (intervals != null) {
       intervals.row(
           index,
-          index * intervalS,
+          startS,
           meter.energyJ,
           meter.cost,
           meter.demandedMi,
           meter.unservedMi,
-          meter.hostOnS / intervalS,
+          meter.hostOnS / totals.durationS(),
           meter.migrations,
           meter.migrationS,
           census.arrived(),
@@ -67,7 +76,9 @@ final class Journal {
           reward.cost(),
           reward.sla(),
           reward.total(),
-          census.queued());
+          census.queued(),
+          census.rejected(),
+          totals.durationS());
     }
     if (hosts == null && overloads == null) {
       return;
@@ -131,7 +142,7 @@ final class Journal {
     }
   }
 
-  void task(TracedVm vm) {
+  void task(TracedVm vm, Task.Fate fate) {
     if (vm.host != null) {
       stay(vm, vm.host);
     }
@@ -139,17 +150,19 @@ final class Journal {
       var task = vm.task;
       tasks.row(
           vm.getId(),
-          vm.arrival.type(),
+          vm.arrival.type() < 0 ? null : vm.arrival.type(),
           vm.ramMb(),
           vm.arrival.timeS(),
-          task.durationS,
-          task.dueS,
+          Double.isFinite(task.durationS) ? task.durationS : null,
+          Double.isFinite(task.dueS) ? task.dueS : null,
           vm.host == null ? null : task.getStartTime(),
-          task.isFinished() ? task.getFinishTime() : null,
+          fate == Task.Fate.FINISHED ? vm.getSimulation().clock() : null,
           task.lostS,
           vm.migrations,
           task.overdue() ? 1 : 0,
-          vm.queueWaitS());
+          vm.queueWaitS(),
+          vm.arrival.cores(),
+          fate.name().toLowerCase(Locale.ROOT));
     }
   }
 

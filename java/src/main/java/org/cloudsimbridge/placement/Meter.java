@@ -16,6 +16,14 @@ final class Meter {
   double migrationS;
   int migrations;
 
+  /** Counts tasks that have no host. */
+  void absent(int tasks, double demandMips, double spanS) {
+    taskS += tasks * spanS;
+    lostS += tasks * spanS;
+    demandedMi += demandMips * spanS;
+    unservedMi += demandMips * spanS;
+  }
+
   void add(Meter other) {
     energyJ += other.energyJ;
     cost += other.cost;

@@ -8,6 +8,7 @@ import java.util.Map;
 final class Metrics {
   static final double J_PER_KWH = 3.6e6;
 
+  private final boolean replayed;
   private final Meter total = new Meter();
   private final Mean violations = new Mean();
   private final Mean responseS = new Mean();
@@ -20,10 +21,12 @@ final class Metrics {
   private double makespanS;
   private double idealMakespanS;
   private double reward;
-  private int finished;
-  private int unfinished;
   private int refusals;
   private int secondChoices;
+
+  Metrics(boolean replayed) {
+    this.replayed = replayed;
+  }
 
   /** Call before the hosts' meters are cleared. */
   void interval(Meter interval, double intervalReward, List<PooledHost> hosts) {
@@ -46,17 +49,25 @@ final class Metrics {
   }
 
   /** Counts a task that has just ended, or that the end of the episode has cut off. */
-  void task(TracedVm vm) {
+  void task(TracedVm vm, Task.Fate fate) {
     var task = vm.task;
-    finished += task.isFinished() ? 1 : 0;
-    unfinished += task.isFinished() ? 0 : 1;
-    if (task.isFinished() || task.overdue()) {
+    if (fate == Task.Fate.REJECTED) {
+      violations.add(1);
+    }
+    if (fate == Task.Fate.REJECTED || fate == Task.Fate.TOO_LARGE) {
+      return;
+    }
+    boolean finished = fate == Task.Fate.FINISHED;
+    if (finished || task.overdue()) {
       violations.add(task.overdue() ? 1 : 0);
     }
-    double finishS = task.isFinished() ? task.getFinishTime() : task.earliestFinishS();
+    double nowS = vm.getSimulation().clock();
+    // A request may never end, so it counts up to the episode's end.
+    double lastS = replayed ? nowS : Double.POSITIVE_INFINITY;
+    double finishS = finished ? nowS : Math.min(lastS, task.earliestFinishS());
     responseS.add(finishS - vm.arrival.timeS());
     makespanS = Math.max(makespanS, finishS);
-    idealMakespanS = Math.max(idealMakespanS, task.releaseS + task.durationS);
+    idealMakespanS = Math.max(idealMakespanS, Math.min(lastS, task.releaseS + task.durationS));
     queueWaitS.add(vm.queueWaitS());
     queued += vm.queueWaitS() > 0 ? 1 : 0;
     runDemandMi += vm.demandedMi;
@@ -71,7 +82,7 @@ final class Metrics {
     secondChoices += stays ? 0 : 1;
   }
 
-  Map<String, Object> summary(List<PooledHost> hosts) {
+  Map<String, Object> summary(List<PooledHost> hosts, Journal.Census census, double durationS) {
     var overload = new Mean();
     hosts.stream()
         .filter(host -> host.onS > 0)
@@ -95,15 +106,19 @@ final class Metrics {
     summary.put("overload_time_share", slatahPooled);
     summary.put("pdm_pooled", pdmPooled);
     summary.put("esv_pooled", product(energyKwh, product(slatahPooled, pdmPooled)));
-    summary.put("makespan_s", finished + unfinished == 0 ? null : makespanS);
+    summary.put("makespan_s", responseS.value() == null ? null : makespanS);
     summary.put("normalized_makespan", Mean.ratio(makespanS, idealMakespanS));
     summary.put("load_variance", loadVariance.value());
     summary.put("mean_response_s", responseS.value());
     summary.put("queue_wait_s", queueWaitS.value());
     summary.put("tasks_queued", queued);
-    summary.put("tasks_arrived", finished + unfinished);
-    summary.put("tasks_finished", finished);
-    summary.put("tasks_unfinished", unfinished);
+    summary.put("tasks_arrived", census.arrived());
+    summary.put("tasks_finished", census.finished());
+    summary.put("tasks_unfinished", census.running() + census.waiting());
+    summary.put("tasks_running", census.running());
+    summary.put("tasks_waiting", census.waiting());
+    summary.put("tasks_rejected", census.rejected());
+    summary.put("hosts_on_mean", total.hostOnS / durationS);
     summary.put("refusals", refusals);
     summary.put("second_choices", secondChoices);
     summary.put("reward", reward);

@@ -1,6 +1,7 @@
 package org.cloudsimbridge.placement;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.cloudsimbridge.engine.SteppedSimulation;
 import org.cloudsimbridge.env.Require;
@@ -22,23 +23,33 @@ final class MigratingDatacenter extends DatacenterSimple {
 
     void migrationEnded(Migration migration, boolean arrived);
 
-    /** The load and the RAM that all hosts together have had for a span without events. */
-    void served(double spanS, double mips, double ramMb);
+    /** A VM has given up its place on this host. */
+    void freed(PooledHost host);
   }
 
   record Finish(TracedVm vm, double timeS) {}
 
+  private record DemandChange(PooledHost host, double timeS) {}
+
   final List<PooledHost> hosts;
+
+  /** The hosts that have been on in this interval. */
+  final BitSet used = new BitSet();
+
+  /** Null where none is wanted. */
+  final BoundMeter bound;
 
   private final SteppedSimulation simulation;
   private final PlacementScenario scenario;
   private final Observer observer;
   private final List<EventListener<DatacenterVmMigrationEventInfo>> migrationListeners =
       new ArrayList<>();
-  private double intervalEndS;
-  private double reportedS;
-  private double servedMips;
-  private long residentRamMb;
+
+  /** The hosts that the decision under way has changed. */
+  private final BitSet changed = new BitSet();
+
+  /** Finishes after this time are planned later, since demands change there. */
+  private double horizonS = Double.POSITIVE_INFINITY;
 
   MigratingDatacenter(
       SteppedSimulation simulation,
@@ -51,22 +62,40 @@ final class MigratingDatacenter extends DatacenterSimple {
     this.scenario = scenario;
     this.observer = observer;
     setBandwidthPercentForMigration(scenario.getMigration().getBandwidthShare());
+    bound = scenario.getBound() ? new BoundMeter(scenario) : null;
   }
 
-  /** Simulates up to the next decision, at the demands that the VMs have now. */
-  void runUntil(double endS) {
-    intervalEndS = endS;
-    servedMips = 0;
-    residentRamMb = 0;
+  void switchAllOn() {
     for (var host : hosts) {
-      if (host.isActive()) {
-        afterChange(host);
-      }
+      host.setActive(true);
+      afterChange(host);
     }
-    simulation.advanceTo(endS);
-    reportLoad();
-    for (var host : hosts) {
-      host.updateProcessing(endS);
+  }
+
+  void place(TracedVm vm, PooledHost host) {
+    beforeDecision(host);
+    host.createVm(vm);
+  }
+
+  /** Puts a decision's placements and migrations into effect. */
+  void commit() {
+    for (int host = changed.nextSetBit(0); host >= 0; host = changed.nextSetBit(host + 1)) {
+      afterChange(hosts.get(host));
+    }
+    changed.clear();
+  }
+
+  /** As {@link #commit}, where every VM has taken a new demand that holds until {@code endS}. */
+  void commitAll(double endS) {
+    horizonS = endS;
+    changed.or(used);
+    commit();
+  }
+
+  /** Brings the meters of all hosts up to now. */
+  void catchUp() {
+    for (int host = used.nextSetBit(0); host >= 0; host = used.nextSetBit(host + 1)) {
+      hosts.get(host).updateProcessing(simulation.clock());
     }
   }
 
@@ -75,9 +104,12 @@ final class MigratingDatacenter extends DatacenterSimple {
   public void requestVmMigration(Vm moving, Host targetHost) {
     var vm = (TracedVm) moving;
     var target = (PooledHost) targetHost;
+    beforeDecision(target);
     Require.that(
         vm.host != null && vm.host != target && vm.migration == null && target.addMigratingInVm(vm),
         "a migration needs a running VM at rest, and another host with room for it");
+    beforeDecision(vm.host);
+    vm.settle(simulation.clock());
     var settings = scenario.getMigration();
     double slowerMbps = Math.min(vm.host.type.getBandwidthMbps(), target.type.getBandwidthMbps());
     double durationS = 8.0 * vm.ramMb() / (getBandwidthPercentForMigration() * slowerMbps);
@@ -104,6 +136,11 @@ final class MigratingDatacenter extends DatacenterSimple {
       if (finish.vm().host.nextFinish == finish) {
         depart(finish.vm());
       }
+    } else if (event.getData() instanceof DemandChange change) {
+      if (change.host().nextChangeS == change.timeS()) {
+        change.host().changeDemand();
+        afterChange(change.host());
+      }
     } else {
       super.processEvent(event);
     }
@@ -126,6 +163,7 @@ final class MigratingDatacenter extends DatacenterSimple {
     endMigration(vm, true);
     afterChange(migration.source());
     afterChange(migration.target());
+    observer.freed(migration.source());
     vm.updateMigrationFinishListeners(migration.target());
     for (var listener : migrationListeners) {
       var fits = migration.target().getSuitabilityFor(vm);
@@ -141,11 +179,14 @@ final class MigratingDatacenter extends DatacenterSimple {
       target.removeMigratingInVm(vm);
       endMigration(vm, false);
       afterChange(target);
+      observer.freed(target);
     }
+    vm.settle(simulation.clock());
     vm.finishTask();
     vm.host.destroyVm(vm);
     afterChange(vm.host);
     observer.departed(vm);
+    observer.freed(vm.host);
   }
 
   private void endMigration(TracedVm vm, boolean arrived) {
@@ -154,23 +195,33 @@ final class MigratingDatacenter extends DatacenterSimple {
     vm.setInMigration(false);
   }
 
+  private void beforeDecision(PooledHost host) {
+    beforeChange(host);
+    changed.set(host.index);
+  }
+
   private void beforeChange(PooledHost host) {
-    reportLoad();
     host.updateProcessing(simulation.clock());
-    servedMips -= host.servedMips;
-    residentRamMb -= host.residentRamMb;
   }
 
   private void afterChange(PooledHost host) {
     host.share();
-    servedMips += host.servedMips;
-    residentRamMb += host.residentRamMb;
+    used.set(host.index);
+    if (bound != null) {
+      bound.note(simulation.clock(), host);
+      // The bound needs the load of all hosts at once, so their changes must come in order.
+      if (Double.isFinite(host.nextChangeS)) {
+        var change = new DemandChange(host, host.nextChangeS);
+        simulation.scheduleAt(
+            this, change.timeS(), CloudSimTag.VM_UPDATE_CLOUDLET_PROCESSING, change);
+      }
+    }
     if (!scenario.getStaticVms()) {
       planFinish(host);
     }
   }
 
-  /** Keeps one event a host, for the first of its tasks to end in this interval. */
+  /** Keeps one event a host, for the first of its tasks to end. */
   private void planFinish(PooledHost host) {
     TracedVm first = null;
     double firstS = Double.POSITIVE_INFINITY;
@@ -182,20 +233,12 @@ final class MigratingDatacenter extends DatacenterSimple {
       }
     }
     var planned = host.nextFinish;
-    if (firstS > intervalEndS) {
+    if (firstS > horizonS || first == null) {
       host.nextFinish = null;
     } else if (planned == null || planned.vm() != first || planned.timeS() != firstS) {
       host.nextFinish = new Finish(first, firstS);
       simulation.scheduleAt(
           this, firstS, CloudSimTag.VM_UPDATE_CLOUDLET_PROCESSING, host.nextFinish);
-    }
-  }
-
-  private void reportLoad() {
-    double nowS = simulation.clock();
-    if (nowS > reportedS) {
-      observer.served(nowS - reportedS, servedMips, residentRamMb);
-      reportedS = nowS;
     }
   }
 }

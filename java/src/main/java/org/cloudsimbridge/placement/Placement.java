@@ -1,5 +1,6 @@
 package org.cloudsimbridge.placement;
 
+import java.util.Collections;
 import java.util.List;
 import org.cloudsimbridge.env.Column;
 import org.cloudsimbridge.env.Environment;
@@ -11,27 +12,48 @@ import org.cloudsimbridge.env.Tensors;
 import org.cloudsimbridge.v1.DType;
 import org.cloudsimbridge.v1.Limit;
 import org.cloudsimbridge.v1.PlacementScenario;
+import org.cloudsimbridge.v1.Setup;
 import org.cloudsimbridge.v1.TensorSpec;
 
 /** The placement environment of the A2-DRL paper. */
 public final class Placement implements Environment<PlacementEpisode> {
   private final PlacementScenario scenario;
   private final float[] cpu;
+  private final double[] untilS;
   private final double[][] powerTablesW; // [host types, loads]
+  private final PlacementEpisode.Looks looks;
 
-  public Placement(PlacementScenario scenario, Tensors constants) {
+  public Placement(PlacementScenario scenario, Setup setup) {
     check(scenario);
     this.scenario = scenario;
+    var observed = setup.getObserveList();
+    looks =
+        new PlacementEpisode.Looks(
+            !Collections.disjoint(observed, List.of("state", "vms", "history")),
+            !Collections.disjoint(observed, List.of("reward_terms", "totals")));
+    var constants = new Tensors(setup.getConstantsList());
     var traces = constants.floats("cpu");
     cpu = new float[traces.remaining()];
     traces.get(cpu);
     for (float share : cpu) {
       Require.that(share >= 0 && share <= 1, "tensor cpu must hold shares from 0 to 1");
     }
+    untilS = new double[scenario.hasReplay() ? constants.rows("cpu", "until_s") : 0];
+    if (scenario.hasReplay()) {
+      constants.doubles("until_s").get(untilS);
+      for (double timeS : untilS) {
+        Require.that(timeS >= 0, "tensor until_s must hold times of 0 or more");
+      }
+    }
     powerTablesW =
         scenario.getHostTypesList().stream()
             .map(type -> type.getPowerWList().stream().mapToDouble(watts -> watts).toArray())
             .toArray(double[][]::new);
+  }
+
+  /** The rows of new_vms. */
+  static int offered(PlacementScenario scenario) {
+    return scenario.hasReplay() ? scenario.getReplay().getOffered() : scenario.getSlots();
   }
 
   @Override
@@ -52,6 +74,9 @@ public final class Placement implements Environment<PlacementEpisode> {
             StateMatrix::write),
         new Observable<>(Specs.table("vms", Column.names(Tables.VMS), slots), Tables::writeVms),
         new Observable<>(
+            Specs.table("new_vms", Column.names(Tables.VMS), offered(scenario)),
+            Tables::writeNewVms),
+        new Observable<>(
             Specs.table("hosts", Column.names(Tables.HOSTS), hosts), Tables::writeHosts),
         new Observable<>(
             Specs.of("history", DType.DTYPE_FLOAT32, slots, History.LENGTH).build(),
@@ -71,7 +96,7 @@ public final class Placement implements Environment<PlacementEpisode> {
 
   @Override
   public List<TensorSpec> actions() {
-    return Actions.specs(scenario.getSlots(), scenario.getHostsCount());
+    return Actions.specs(scenario.getSlots(), offered(scenario), scenario.getHostsCount());
   }
 
   @Override
@@ -81,19 +106,14 @@ public final class Placement implements Environment<PlacementEpisode> {
 
   @Override
   public PlacementEpisode start(Start start) {
-    return new PlacementEpisode(
-        scenario,
-        powerTablesW,
-        scenario.getBound() ? new EnergyBound(scenario) : null,
-        new Arrivals(scenario, cpu, start.workload()),
-        start.action().equals("matrix"),
-        start.logs());
+    var arrivals = new Arrivals(scenario, cpu, untilS, start.workload());
+    return new PlacementEpisode(scenario, powerTablesW, arrivals, looks, start);
   }
 
   /** Refuses what would hang the simulation, exhaust the memory or put a NaN in a result. */
   private static void check(PlacementScenario scenario) {
     Require.count("the number of hosts", scenario.getHostsCount(), Limit.LIMIT_HOSTS);
-    Require.count("slots", scenario.getSlots(), Limit.LIMIT_VMS);
+    Require.count("slots", scenario.getSlots(), Limit.LIMIT_SLOTS);
     Require.positive("intervals", scenario.getIntervals());
     Require.positive("interval_s", scenario.getIntervalS());
     Require.atLeast("new_vm_demand_share", scenario.getNewVmDemandShare(), 0);
@@ -102,6 +122,13 @@ public final class Placement implements Environment<PlacementEpisode> {
     Require.positive("reward.max_slowdown", scenario.getReward().getMaxSlowdown());
     Require.positive("reward.power_scale_w", scenario.getReward().getPowerScaleW());
     Require.positive("reward.price_scale_per_h", scenario.getReward().getPriceScalePerH());
+    Require.atLeast("overcommit", scenario.getOvercommit(), 0);
+    if (scenario.hasReplay()) {
+      Require.range("replay.offered", offered(scenario), 1, scenario.getSlots());
+      Require.that(
+          scenario.getReplay().getEndS() > (scenario.getIntervals() - 1) * scenario.getIntervalS(),
+          "replay.end_s must lie in the last interval");
+    }
     for (int type : scenario.getHostsList()) {
       Require.range("a host's type", type, 0, scenario.getHostTypesCount() - 1);
     }

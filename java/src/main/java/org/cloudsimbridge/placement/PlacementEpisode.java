@@ -1,25 +1,29 @@
 package org.cloudsimbridge.placement;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.cloudsimbridge.engine.PassiveBroker;
 import org.cloudsimbridge.engine.SteppedSimulation;
 import org.cloudsimbridge.env.Episode;
-import org.cloudsimbridge.env.Logs;
+import org.cloudsimbridge.env.Start;
 import org.cloudsimbridge.v1.PlacementScenario;
 import org.cloudsimplus.datacenters.Datacenter;
 
-/** The loop of intervals: admit arrivals, apply the action, simulate, and account. */
+/**
+ * The loop of decisions: admit arrivals, apply the action, simulate, and account for each interval.
+ * A step is one interval, but in a replay it lasts until there is something to decide.
+ */
 public final class PlacementEpisode implements Episode {
+  /** What the agent observes: anything of a running VM, and anything of the last interval. */
+  record Looks(boolean atVms, boolean atIntervals) {}
+
+  final PlacementScenario scenario;
+  final Lobby lobby;
   final TracedVm[] slots;
   final List<PooledHost> hosts = new ArrayList<>();
   final Decoder decoder;
-
-  /** VMs that have arrived and have no slot yet. */
-  final ArrayDeque<TracedVm> queue = new ArrayDeque<>();
 
   /** Arrivals to the datacenter, as a share of the slots. */
   final History arrivalHistory = new History(1);
@@ -27,42 +31,54 @@ public final class PlacementEpisode implements Episode {
   Reward lastReward = Reward.NONE;
   Totals lastTotals = Totals.NONE;
 
-  private final PlacementScenario scenario;
   private final SteppedSimulation simulation = new SteppedSimulation();
   private final PassiveBroker broker = new PassiveBroker(simulation);
   private final MigratingDatacenter datacenter;
   private final Arrivals arrivals;
-  private final Metrics metrics = new Metrics();
+  private final Absentees absentees = new Absentees();
+  private final Metrics metrics;
   private final Journal journal;
-  private final EnergyBound bound;
-  private double boundJ;
+  private final Looks looks;
+  private final boolean replayed;
+  private final boolean mayMigrate;
+  private Journal.Census before = new Journal.Census(0, 0, 0, 0, 0, 0, 0);
+  private boolean intervalBegun;
   private int interval;
   private int arrived;
   private int finished;
   private int late;
+  private int rejected;
 
-  /** {@code bound} is null where none is wanted. */
   PlacementEpisode(
       PlacementScenario scenario,
       double[][] powerTablesW,
-      EnergyBound bound,
       Arrivals arrivals,
-      boolean matrix,
-      Logs logs) {
+      Looks looks,
+      Start start) {
     this.scenario = scenario;
     this.arrivals = arrivals;
-    this.bound = bound;
-    journal = new Journal(logs);
-    slots = new TracedVm[scenario.getSlots()];
+    this.looks = looks;
+    replayed = scenario.hasReplay();
+    metrics = new Metrics(replayed);
+    lobby = new Lobby(scenario, this::create);
+    slots = lobby.slots;
     for (int index = 0; index < scenario.getHostsCount(); index++) {
       hosts.add(new PooledHost(index, scenario, powerTablesW[scenario.getHosts(index)]));
     }
+    journal = new Journal(start.logs(), hosts);
     var events = new Events();
+    var form = Actions.Form.named(start.action());
+    mayMigrate = form != Actions.Form.NEW_HOSTS && !scenario.getNoMigration();
     datacenter = new MigratingDatacenter(simulation, hosts, scenario, events);
-    decoder = new Decoder(slots, datacenter, matrix, scenario.getCpuCeiling(), events);
+    decoder = new Decoder(scenario, lobby, datacenter, form, events);
     simulation.startSync();
     simulation.advanceTo(0);
+    if (scenario.getKeepOn()) {
+      datacenter.switchAllOn();
+    }
     admit();
+    noteArrivals(census());
+    lobby.offer();
   }
 
   @Override
@@ -72,38 +88,25 @@ public final class PlacementEpisode implements Episode {
 
   @Override
   public double step() {
+    lastReward = Reward.NONE;
+    lastTotals = Totals.NONE;
     decoder.apply();
-    var meter = new Meter();
-    for (var vm : slots) {
-      if (vm != null && vm.host != null) {
-        vm.beginInterval(interval);
-      } else if (vm != null) {
-        waitThroughInterval(vm, meter);
-      }
+    lobby.unplaced.removeIf(this::leavesLobby);
+    if (replayed) {
+      datacenter.commit();
+      lobby.fillSlots();
     }
-    journal.decisions(interval, slots);
-    int finishedBefore = finished;
-    int lateBefore = late;
-    datacenter.runUntil((interval + 1) * scenario.getIntervalS());
-
-    int running = 0;
-    boolean overdue = late > lateBefore;
-    for (var vm : slots) {
-      overdue |= vm != null && vm.task.overdue();
-      if (vm != null && vm.host != null) {
-        vm.endInterval(scenario.getIntervalS());
-        running++;
-      }
+    double reward = 0;
+    boolean atInterval = false;
+    while (!ended() && !isDue(atInterval)) {
+      atInterval = advance();
+      reward += atInterval ? lastReward.total() : 0;
     }
-    interval++;
-    admit();
-    account(meter, running, overdue);
-    lastTotals =
-        new Totals(scenario.getIntervalS(), meter, finished - finishedBefore, late - lateBefore);
+    datacenter.catchUp();
     if (ended()) {
       cutOff();
     }
-    return lastReward.total();
+    return reward;
   }
 
   @Override
@@ -113,92 +116,200 @@ public final class PlacementEpisode implements Episode {
 
   @Override
   public Map<String, Object> summary() {
-    var summary = metrics.summary(hosts);
-    if (bound != null) {
-      summary.put("energy_bound_kwh", boundJ / Metrics.J_PER_KWH);
+    var summary = metrics.summary(hosts, census(), simulation.clock());
+    if (datacenter.bound != null) {
+      summary.put(
+          "energy_bound_kwh", datacenter.bound.energyJ(simulation.clock()) / Metrics.J_PER_KWH);
     }
     return summary;
   }
 
   @Override
   public Datacenter datacenter() {
+    hosts.forEach(host -> host.watched = true);
     return datacenter;
   }
 
-  private void admit() {
-    int before = arrived;
-    for (var next = arrivals.nextBy(simulation.clock());
-        next != null;
-        next = arrivals.nextBy(simulation.clock())) {
-      queue.add(new TracedVm(next, interval, scenario, broker));
-      arrived++;
+  private boolean isDue(boolean atInterval) {
+    if (atInterval || (replayed && (placesAtOnce() || !intervalBegun))) {
+      lobby.offer();
+      boolean movable = mayMigrate && lobby.running() > 0;
+      return !lobby.offered.isEmpty()
+          || (atInterval && (!replayed || looks.atIntervals() || movable));
     }
+    return false;
+  }
+
+  private boolean placesAtOnce() {
+    return scenario.getReplay().getPlacesAtOnce();
+  }
+
+  /** Simulates up to the next time that may need a decision, and says if an interval ends there. */
+  private boolean advance() {
+    double startS = interval * scenario.getIntervalS();
+    double endS = (interval + 1) * scenario.getIntervalS();
+    endS = replayed ? Math.min(endS, scenario.getReplay().getEndS()) : endS;
+    if (!intervalBegun) {
+      beginInterval(endS);
+    }
+    if (placesAtOnce()) {
+      simulation.advanceTo(Math.min(endS, arrivals.nextS()), lobby::mayHaveRoom);
+    } else {
+      simulation.advanceTo(endS);
+    }
+    if (simulation.clock() < endS) {
+      admit();
+      return false;
+    }
+    endInterval(replayed ? endS - startS : scenario.getIntervalS());
+    return true;
+  }
+
+  private void beginInterval(double endS) {
+    intervalBegun = true;
+    if (!replayed) {
+      for (var vm : slots) {
+        if (vm != null && vm.host != null) {
+          vm.beginInterval(interval);
+        } else if (vm != null) {
+          absentees.charge(vm, vm.traceMips(interval), scenario.getIntervalS());
+        }
+      }
+      datacenter.commitAll(endS);
+    }
+    journal.decisions(interval, slots);
+  }
+
+  private void endInterval(double spanS) {
+    double nowS = simulation.clock();
+    datacenter.catchUp();
+    boolean overdue = late > before.late();
+    if (looks.atVms() || scenario.getReward().getSlaIndicator()) {
+      for (var vm : slots) {
+        overdue |= vm != null && vm.task.overdue();
+        if (vm != null && vm.host != null && looks.atVms()) {
+          vm.endInterval(nowS);
+        }
+      }
+    }
+    interval++;
+    intervalBegun = false;
+    admit();
+
+    var meter = absentees.take(nowS);
+    var used = datacenter.used.stream().mapToObj(hosts::get).toList();
+    used.forEach(host -> meter.add(host.meter));
+    var census = census();
+    lastReward = Reward.of(scenario, meter, spanS, overdue);
+    lastTotals = new Totals(spanS, meter, finished - before.finished(), late - before.late());
+    metrics.interval(meter, lastReward.total(), used);
+    journal.interval(
+        interval - 1,
+        (interval - 1) * scenario.getIntervalS(),
+        lastTotals,
+        census,
+        lastReward,
+        used);
+    for (var host : used) {
+      host.meter = new Meter();
+      datacenter.used.set(host.index, host.isActive());
+    }
+    noteArrivals(census);
+  }
+
+  private void noteArrivals(Journal.Census census) {
     arrivalHistory.shift();
-    arrivalHistory.setLast(0, (double) (arrived - before) / slots.length);
-    for (int slot = 0; slot < slots.length && !queue.isEmpty(); slot++) {
-      if (slots[slot] == null) {
-        slots[slot] = queue.poll();
-        slots[slot].slot = slot;
-        slots[slot].task.release(scenario.getDeadlineFactor());
-      }
-    }
+    arrivalHistory.setLast(0, (double) (census.arrived() - before.arrived()) / slots.length);
+    before = census;
   }
 
-  private void waitThroughInterval(TracedVm vm, Meter meter) {
-    double spanS = scenario.getIntervalS();
-    double demandedMi = vm.traceMips(interval) * spanS;
-    vm.task.lostS += spanS;
-    meter.taskS += spanS;
-    meter.lostS += spanS;
-    meter.demandedMi += demandedMi;
-    meter.unservedMi += demandedMi;
+  private Journal.Census census() {
+    return new Journal.Census(
+        arrived, finished, late, lobby.running(), lobby.waiting(), lobby.queue.size(), rejected);
   }
 
-  private void account(Meter meter, int running, boolean overdue) {
-    hosts.forEach(host -> meter.add(host.meter));
-    lastReward = Reward.of(scenario, meter, overdue);
-    metrics.interval(meter, lastReward.total(), hosts);
-    int waiting = queue.size();
-    for (var vm : slots) {
-      waiting += vm != null && vm.host == null ? 1 : 0;
-    }
-    var census = new Journal.Census(arrived, finished, late, running, waiting, queue.size());
-    journal.interval(interval - 1, scenario.getIntervalS(), meter, census, lastReward, hosts);
-    for (var host : hosts) {
-      if (host.meter.hostOnS > 0) {
-        host.meter = new Meter();
+  private void admit() {
+    double nowS = simulation.clock();
+    for (var next = arrivals.nextBy(nowS); next != null; next = arrivals.nextBy(nowS)) {
+      var queued = new Lobby.Queued(next, interval, nowS);
+      arrived++;
+      if (next.durationS() == 0) {
+        finished++;
+        record(create(queued), Task.Fate.FINISHED);
+      } else if (replayed && !anyTypeHolds(next)) {
+        rejected++;
+        record(create(queued), Task.Fate.TOO_LARGE);
+      } else {
+        lobby.queue.add(queued);
+        if (replayed) {
+          absentees.add(next, nowS);
+        }
       }
     }
+    lobby.fillSlots();
+  }
+
+  private boolean anyTypeHolds(Arrival vm) {
+    double share = scenario.getOvercommit() > 0 ? Math.min(1, scenario.getOvercommit()) : 1;
+    for (var type : scenario.getHostTypesList()) {
+      if (Fit.holds(vm, share * type.getCores(), type.getRamMb())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private TracedVm create(Lobby.Queued queued) {
+    return new TracedVm(queued, scenario, broker, looks.atVms());
+  }
+
+  /** After a decision: whether this VM has found a host, or is now rejected. */
+  private boolean leavesLobby(TracedVm vm) {
+    if (vm.host != null && replayed) {
+      absentees.remove(vm.arrival, simulation.clock());
+    } else if (vm.host == null && vm.turnedAway && scenario.getReplay().getRejects()) {
+      absentees.reject(vm.arrival, simulation.clock() + vm.task.remainingS());
+      lobby.vacate(vm);
+      rejected++;
+      record(vm, Task.Fate.REJECTED);
+      return true;
+    }
+    return vm.host != null;
   }
 
   /** Records what the end of the episode leaves unfinished. */
   private void cutOff() {
     for (var vm : slots) {
       if (vm != null) {
-        record(vm);
+        vm.stopWaiting();
+        record(vm, vm.host == null ? Task.Fate.WAITING : Task.Fate.RUNNING);
       }
       if (vm != null && vm.migration != null) {
         journal.migration(vm.migration, "unfinished");
       }
     }
-    for (var vm : queue) {
-      vm.task.release(scenario.getDeadlineFactor()); // as if a slot came free now
-      record(vm);
+    for (var queued : lobby.queue) {
+      var vm = create(queued); // as if a slot came free now
+      vm.stopWaiting();
+      record(vm, Task.Fate.WAITING);
     }
   }
 
-  private void record(TracedVm vm) {
-    metrics.task(vm);
-    journal.task(vm);
+  private void record(TracedVm vm, Task.Fate fate) {
+    if (vm.host != null) {
+      vm.settle(simulation.clock());
+    }
+    metrics.task(vm, fate);
+    journal.task(vm, fate);
   }
 
   private final class Events implements MigratingDatacenter.Observer, Decoder.Observer {
     @Override
     public void departed(TracedVm vm) {
-      slots[vm.slot] = null;
+      lobby.vacate(vm);
       finished++;
       late += vm.task.overdue() ? 1 : 0;
-      record(vm);
+      record(vm, Task.Fate.FINISHED);
     }
 
     @Override
@@ -210,10 +321,8 @@ public final class PlacementEpisode implements Episode {
     }
 
     @Override
-    public void served(double spanS, double mips, double ramMb) {
-      if (bound != null) {
-        boundJ += spanS * bound.powerW(mips, ramMb);
-      }
+    public void freed(PooledHost host) {
+      lobby.freed(host);
     }
 
     @Override

@@ -2,7 +2,6 @@ package org.cloudsimbridge.placement;
 
 import org.cloudsimbridge.env.Environment;
 import org.cloudsimbridge.env.EnvironmentProvider;
-import org.cloudsimbridge.env.Tensors;
 import org.cloudsimbridge.v1.PlacementScenario;
 import org.cloudsimbridge.v1.Setup;
 
@@ -20,6 +19,6 @@ public final class PlacementProvider implements EnvironmentProvider<PlacementSce
 
   @Override
   public Environment<?> open(PlacementScenario scenario, Setup setup) {
-    return new Placement(scenario, new Tensors(setup.getConstantsList()));
+    return new Placement(scenario, setup);
   }
 }

@@ -10,8 +10,9 @@ import org.cloudsimplus.vms.Vm;
 
 /**
  * A host that shares its pooled MIPS among its VMs in proportion to their demand. Its rates are
- * constant between events: {@link #updateProcessing} integrates them before a change, and {@link
- * #share} sets them after it.
+ * constant between changes: {@link #updateProcessing} integrates them before one, and {@link
+ * #share} sets them after it. A change of demand touches no other host, so it needs no event: the
+ * next update walks through those that have passed.
  */
 final class PooledHost extends HostSimple {
   private static final long STORAGE_MB = 1L << 40;
@@ -32,14 +33,30 @@ final class PooledHost extends HostSimple {
   double servedMips;
   double powerW;
 
-  /** The RAM of the VMs that run on it, without those on their way to it. */
+  double freeCores;
+
+  /** Those of the VMs that run on it, without those on their way to it. */
   long residentRamMb;
+
+  double residentCores;
+
+  /** When one of its VMs next changes its demand. */
+  double nextChangeS = Double.POSITIVE_INFINITY;
+
+  /** Whether listeners may be waiting for its updates and its VMs'. */
+  boolean watched;
 
   /** The finish event that is still valid, or null. */
   MigratingDatacenter.Finish nextFinish;
 
   private final double switchOnJ;
+  private final boolean reservesCores;
+  private final boolean keepsOn;
   private boolean overloaded;
+
+  /** Whether any of its VMs is slowed or moves. */
+  private boolean strained;
+
   private double updatedS;
 
   PooledHost(int index, PlacementScenario scenario, double[] powerTableW) {
@@ -66,6 +83,9 @@ final class PooledHost extends HostSimple {
     setId(index);
     setPowerModel(power);
     setVmScheduler(new PooledVmScheduler());
+    reservesCores = scenario.getOvercommit() > 0;
+    freeCores = reservesCores ? scenario.getOvercommit() * type.getCores() : Tables.UNLIMITED_CORES;
+    keepsOn = scenario.getKeepOn();
   }
 
   long freeRamMb() {
@@ -78,7 +98,12 @@ final class PooledHost extends HostSimple {
   }
 
   boolean canHold(TracedVm vm) {
-    return Fit.holds(vm, type.getCores(), freeRamMb());
+    return Fit.holds(vm.arrival, roomCores(), freeRamMb());
+  }
+
+  /** The most that one more VM may have. */
+  double roomCores() {
+    return Math.min(type.getCores(), freeCores);
   }
 
   /** Bypasses the provisioners, which shrink a VM's RAM and book it twice or not at all. */
@@ -101,8 +126,9 @@ final class PooledHost extends HostSimple {
     var suitability = new HostSuitability(this, vm);
     suitability.setForStorage(true);
     suitability.setForBw(true);
-    suitability.setForPes(Fit.cores((TracedVm) vm, type.getCores()));
-    suitability.setForRam(vm.getHost() == this || Fit.ram((TracedVm) vm, freeRamMb()));
+    var arrival = ((TracedVm) vm).arrival;
+    suitability.setForPes(vm.getHost() == this || Fit.cores(arrival, roomCores()));
+    suitability.setForRam(vm.getHost() == this || Fit.ram(arrival, freeRamMb()));
     return suitability;
   }
 
@@ -129,6 +155,7 @@ final class PooledHost extends HostSimple {
     vmsMigratingIn.remove(vm);
     vms.add(vm);
     residentRamMb += vm.ramMb();
+    residentCores += vm.arrival.cores();
     vm.host = this;
     vm.setHost(this);
   }
@@ -137,6 +164,7 @@ final class PooledHost extends HostSimple {
     vms.remove(vm);
     vmsMigratingOut.remove(vm);
     residentRamMb -= vm.ramMb();
+    residentCores -= vm.arrival.cores();
     release(vm);
   }
 
@@ -151,16 +179,22 @@ final class PooledHost extends HostSimple {
   void share() {
     double askedMips = 0;
     demandMips = 0;
+    nextChangeS = Double.POSITIVE_INFINITY;
+    strained = false;
     for (int i = 0; i < vms.size(); i++) {
       var vm = vms.get(i);
       demandMips += vm.demandMips;
       askedMips += vm.demandMips * vm.askedShare();
+      nextChangeS = vm.nextChangeS() < nextChangeS ? vm.nextChangeS() : nextChangeS;
+      strained |= vm.migration != null;
     }
-    overloaded = askedMips >= capacityMips;
+    // Where cores are reserved, a host that is exactly full gives each VM all that it was promised.
+    overloaded = reservesCores ? askedMips > capacityMips : askedMips >= capacityMips;
+    strained |= overloaded;
     servedMips = overloaded ? capacityMips : askedMips;
     double share = overloaded ? capacityMips / askedMips : 1;
     for (int i = 0; i < vms.size(); i++) {
-      vms.get(i).serve(share);
+      vms.get(i).serve(updatedS, share);
     }
     powerW = isActive() ? power.getPowerInternal(servedMips / capacityMips) : 0;
   }
@@ -168,14 +202,33 @@ final class PooledHost extends HostSimple {
   /** Integrates up to now, where the stock power meter only samples. */
   @Override
   public double updateProcessing(double timeS) {
+    while (nextChangeS < timeS) {
+      changeDemand();
+    }
+    integrate(timeS);
+    return Double.MAX_VALUE;
+  }
+
+  /** Goes on to {@link #nextChangeS}. */
+  void changeDemand() {
+    integrate(nextChangeS);
+    for (int i = 0; i < vms.size(); i++) {
+      if (vms.get(i).nextChangeS() <= updatedS) {
+        vms.get(i).follow(updatedS);
+      }
+    }
+    share();
+  }
+
+  private void integrate(double timeS) {
     double spanS = timeS - updatedS;
     updatedS = timeS;
     if (spanS == 0 || !isActive()) {
-      return Double.MAX_VALUE;
+      return;
     }
-    for (int i = 0; i < vms.size(); i++) {
+    for (int i = 0; strained && i < vms.size(); i++) {
       var vm = vms.get(i);
-      vm.updateProcessing(timeS, vm.getAllocatedMips());
+      vm.settle(timeS);
       meter.lostS += (1 - vm.speed()) * spanS;
       if (vm.migration != null) {
         meter.migrationS += spanS;
@@ -193,10 +246,12 @@ final class PooledHost extends HostSimple {
       meter.overloadS += spanS;
       overloadS += spanS;
     }
-    for (var listener : onUpdateProcessingListeners) {
-      listener.update(HostUpdatesVmsProcessingEventInfo.of(listener, this, timeS));
+    if (watched) {
+      vms.forEach(vm -> vm.updateProcessing(timeS, vm.getAllocatedMips()));
+      for (var listener : onUpdateProcessingListeners) {
+        listener.update(HostUpdatesVmsProcessingEventInfo.of(listener, this, timeS));
+      }
     }
-    return Double.MAX_VALUE;
   }
 
   @Override
@@ -217,17 +272,18 @@ final class PooledHost extends HostSimple {
 
   private void reserve(TracedVm vm) {
     if (!isActive()) {
-      updatedS = getSimulation().clock();
       meter.energyJ += switchOnJ;
       setActive(true);
     }
     ram.allocateResource(vm.ramMb());
+    freeCores -= reservesCores ? vm.arrival.cores() : 0;
   }
 
   /** Switches off at once, where a stock host notices only at its next update. */
   private void release(TracedVm vm) {
     ram.deallocateResource(vm.ramMb());
-    if (vms.isEmpty() && vmsMigratingIn.isEmpty()) {
+    freeCores += reservesCores ? vm.arrival.cores() : 0;
+    if (!keepsOn && vms.isEmpty() && vmsMigratingIn.isEmpty()) {
       setActive(false);
     }
   }

@@ -8,7 +8,7 @@ import org.cloudsimplus.vms.Vm;
 final class PooledVmScheduler extends VmSchedulerTimeShared {
   @Override
   protected boolean isSuitableForVmInternal(Vm vm, MipsShare requested) {
-    return Fit.cores((TracedVm) vm, (int) getHost().getPesNumber());
+    return Fit.cores(((TracedVm) vm).arrival, ((PooledHost) getHost()).roomCores());
   }
 
   /** The host has already taken off the cost of a migration. */

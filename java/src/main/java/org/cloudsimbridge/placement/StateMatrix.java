@@ -25,15 +25,15 @@ final class StateMatrix {
       List.of(
           new Column<>("live", vm -> 1),
           new Column<>("unplaced", vm -> vm.host == null ? 1 : 0),
-          new Column<>("cores", vm -> vm.cores / VM_CORES),
+          new Column<>("cores", vm -> vm.arrival.cores() / VM_CORES),
           new Column<>("mips", vm -> vm.capacityMips / VM_MIPS),
           new Column<>("ram", vm -> vm.ramMb() / VM_RAM_MB),
           new Column<>("demand", vm -> vm.demandMips / VM_MIPS),
           new Column<>("demand_share", vm -> vm.demandMips / vm.capacityMips),
           new Column<>("served_share", vm -> vm.lastServedShare),
           new Column<>("history_share", vm -> Math.min(1.0 * vm.intervalsRun / History.LENGTH, 1)),
-          new Column<>("remaining", vm -> hours(vm.task.remainingS())),
-          new Column<>("slack", vm -> hours(vm.task.dueS - vm.task.earliestFinishS())),
+          new Column<>("remaining", vm -> hours(Tables.remainingS(vm))),
+          new Column<>("slack", vm -> hours(Tables.slackS(vm))),
           new Column<>("lost", vm -> hours(vm.task.lostS)),
           new Column<>("migrating", vm -> vm.migration == null ? 0 : 1),
           new Column<>("migration_left", vm -> hours(Tables.migrationLeftS(vm))));
@@ -83,7 +83,7 @@ final class StateMatrix {
     var empty = new float[hosts + WIDTH];
     var row = new float[hosts + WIDTH];
     var hostColumns = new float[hosts][]; // worked out once for all VMs of a host
-    row[hosts + QUEUE_COLUMN] = (float) episode.queue.size() / episode.slots.length;
+    row[hosts + QUEUE_COLUMN] = (float) episode.lobby.queue.size() / episode.slots.length;
     System.arraycopy(
         episode.arrivalHistory.values, 0, row, row.length - History.LENGTH, History.LENGTH);
     for (var vm : episode.slots) {

@@ -1,26 +1,35 @@
 package org.cloudsimbridge.placement;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import org.cloudsimbridge.env.Column;
 
 /** The observations in physical units, for agents that need no matrix. */
-final class Tables {
+public final class Tables {
+  /** What is left of a lifetime that is endless, or that the agent may not know. */
+  public static final double FOR_EVER_S = 1e9;
+
+  /** What is free of cores that nothing reserves. */
+  public static final double UNLIMITED_CORES = 1e9;
+
   static final List<Column<TracedVm>> VMS =
       List.of(
           new Column<>("live", vm -> 1),
           new Column<>("id", TracedVm::getId),
           new Column<>("host", vm -> vm.host == null ? -1 : vm.host.index),
-          new Column<>("target", vm -> vm.migration == null ? -1 : vm.migration.target().index),
-          new Column<>("cores", vm -> vm.cores),
+          new Column<>("target", Tables::target),
+          new Column<>("cores", vm -> vm.arrival.cores()),
           new Column<>("mips", vm -> vm.capacityMips),
           new Column<>("ram_mb", TracedVm::ramMb),
           new Column<>("demand_mips", vm -> vm.demandMips),
           new Column<>("served_share", vm -> vm.lastServedShare),
           new Column<>("intervals_run", vm -> vm.intervalsRun),
-          new Column<>("remaining_s", vm -> vm.task.remainingS()),
-          new Column<>("slack_s", vm -> vm.task.dueS - vm.task.earliestFinishS()),
-          new Column<>("migration_left_s", Tables::migrationLeftS));
+          new Column<>("remaining_s", Tables::remainingS),
+          new Column<>("slack_s", Tables::slackS),
+          new Column<>("migration_left_s", Tables::migrationLeftS),
+          new Column<>("age_s", vm -> vm.getSimulation().clock() - vm.arrival.timeS()),
+          new Column<>("batch", vm -> vm.arrival.batch()));
 
   static final List<Column<PooledHost>> HOSTS =
       List.of(
@@ -34,7 +43,8 @@ final class Tables {
           new Column<>("price_per_h", host -> host.type.getPricePerH()),
           new Column<>("demand_mips", host -> host.demandMips),
           new Column<>("power_w", host -> host.powerW),
-          new Column<>("vms", host -> host.vms.size()));
+          new Column<>("vms", host -> host.vms.size()),
+          new Column<>("free_cores", host -> host.freeCores));
 
   static final List<Column<Reward>> TERMS =
       List.of(
@@ -42,6 +52,16 @@ final class Tables {
           new Column<>("time", Reward::time),
           new Column<>("cost", Reward::cost),
           new Column<>("sla", Reward::sla));
+
+  /** A free slot: not live, with no id, host or target. */
+  private static final byte[] NO_VM =
+      ByteBuffer.allocate(VMS.size() * Double.BYTES)
+          .order(ByteOrder.LITTLE_ENDIAN)
+          .putDouble(0)
+          .putDouble(-1)
+          .putDouble(-1)
+          .putDouble(-1)
+          .array();
 
   private static final float[] NO_HISTORY = new float[History.LENGTH];
 
@@ -51,18 +71,47 @@ final class Tables {
     return vm.migration == null ? 0 : vm.migration.endS() - vm.getSimulation().clock();
   }
 
+  static double remainingS(TracedVm vm) {
+    return showsEnd(vm) ? vm.task.remainingS() : FOR_EVER_S;
+  }
+
+  static double slackS(TracedVm vm) {
+    return showsEnd(vm) ? vm.task.dueS - vm.task.earliestFinishS() : 0;
+  }
+
   static void writeVms(PlacementEpisode episode, ByteBuffer out) {
     for (var vm : episode.slots) {
-      if (vm != null) {
-        Column.write(VMS, vm, out);
-        continue;
-      }
-      // A free slot: not live, with no id, host or target.
-      out.putDouble(0).putDouble(-1).putDouble(-1).putDouble(-1);
-      for (int column = 4; column < VMS.size(); column++) {
-        out.putDouble(0);
-      }
+      writeVm(vm, out);
     }
+  }
+
+  static void writeNewVms(PlacementEpisode episode, ByteBuffer out) {
+    episode.lobby.offered.forEach(vm -> writeVm(vm, out));
+    while (out.hasRemaining()) {
+      writeVm(null, out);
+    }
+  }
+
+  private static void writeVm(TracedVm vm, ByteBuffer out) {
+    if (vm == null) {
+      out.put(NO_VM);
+    } else {
+      Column.write(VMS, vm, out);
+    }
+  }
+
+  private static boolean showsEnd(TracedVm vm) {
+    var scenario = vm.scenario;
+    return !scenario.hasReplay()
+        || (scenario.getReplay().getLifetimesKnown() && vm.task.durationS < FOR_EVER_S);
+  }
+
+  /** As if on its way to where it is, a VM that may not move is left alone by every agent. */
+  private static int target(TracedVm vm) {
+    if (vm.migration != null) {
+      return vm.migration.target().index;
+    }
+    return vm.host != null && vm.scenario.getNoMigration() ? vm.host.index : -1;
   }
 
   static void writeHosts(PlacementEpisode episode, ByteBuffer out) {

@@ -8,15 +8,27 @@ import org.cloudsimplus.utilizationmodels.UtilizationModelAbstract;
  * is never slowed ends exactly on time.
  */
 final class Task extends ExactCloudlet {
+  /** How it stands when it leaves, or at the episode's end. */
+  enum Fate {
+    FINISHED,
+    RUNNING,
+    WAITING,
+    REJECTED,
+    TOO_LARGE
+  }
+
   final double durationS;
 
-  /** When its VM got a slot. Its clock starts there, since no agent can act on it before. */
+  /** When its VM got a slot, or a request was admitted. No agent can act on it before. */
   double releaseS;
 
   double dueS;
 
   /** Time spent waiting for a host, and the part of the running time that went unserved. */
   double lostS;
+
+  /** How far its end is put off. That is the time lost, unless its lifetime is fixed. */
+  double delayS;
 
   Task(TracedVm vm) {
     super(vm.getId(), vm.arrival.durationS() * vm.getMips(), vm);
@@ -31,14 +43,19 @@ final class Task extends ExactCloudlet {
         });
   }
 
-  void release(double deadlineFactor) {
-    releaseS = getSimulation().clock();
+  void release(double timeS, double deadlineFactor) {
+    releaseS = timeS;
     dueS = releaseS + deadlineFactor * durationS;
+  }
+
+  void waited(double spanS) {
+    lostS += spanS;
+    delayS += spanS;
   }
 
   /** When it ends if it is fully served from now on. */
   double earliestFinishS() {
-    return releaseS + durationS + lostS;
+    return releaseS + durationS + delayS;
   }
 
   double remainingS() {
@@ -51,6 +68,6 @@ final class Task extends ExactCloudlet {
 
   @Override
   protected double doneShare() {
-    return 1 - remainingS() / durationS;
+    return Double.isFinite(durationS) ? 1 - remainingS() / durationS : 0;
   }
 }

@@ -6,15 +6,18 @@ import org.cloudsimplus.brokers.DatacenterBroker;
 import org.cloudsimplus.schedulers.MipsShare;
 import org.cloudsimplus.vms.VmSimple;
 
-/** A VM whose demand replays a trace, and whose task slows when that demand is not served. */
+/**
+ * A VM whose demand replays a trace. Its task slows when that demand is not served, unless it is a
+ * replayed request, whose lifetime is fixed.
+ */
 final class TracedVm extends VmSimple {
-  final Arrivals.Arrival arrival;
+  final PlacementScenario scenario;
+  final Arrival arrival;
   final Task task;
-  final int cores;
   final double capacityMips;
 
-  /** Its demand, its served share and its migrations, over the intervals in which it ran. */
-  final History history = new History(3);
+  /** Its demand, served share and migrations in past intervals, or null if nobody looks. */
+  final History history;
 
   int slot = -1;
 
@@ -33,6 +36,12 @@ final class TracedVm extends VmSimple {
   /** When its last migration ended, or NaN if none has. */
   double movedS = Double.NaN;
 
+  /** Whether it has been decided on, and found no host. */
+  boolean turnedAway;
+
+  /** From when it has had no host, or NaN if it has one. */
+  private double waitingSinceS;
+
   double lastServedShare;
   int intervalsRun;
   int migrations;
@@ -42,66 +51,99 @@ final class TracedVm extends VmSimple {
   private final FcfsScheduler scheduler = new FcfsScheduler();
   private final int firstInterval;
   private final double queuedS;
+  private final boolean replayed;
+  private int fragment;
+  private double fragmentEndS = Double.POSITIVE_INFINITY;
 
   /** Served over demanded MIPS, which is also the task's rate of progress. */
   private double speed = 1;
 
   private double updatedS;
+  private double observedS;
   private double lostBeforeIntervalS;
+  private double demandedBeforeIntervalMi;
   private int migrationsBeforeInterval;
 
   TracedVm(
-      Arrivals.Arrival arrival, int interval, PlacementScenario scenario, DatacenterBroker broker) {
-    this(arrival, scenario.getVmTypes(arrival.type()), interval, scenario, broker);
-  }
-
-  private TracedVm(
-      Arrivals.Arrival arrival,
-      PlacementScenario.VmType type,
-      int interval,
-      PlacementScenario scenario,
-      DatacenterBroker broker) {
-    super(arrival.id(), (long) type.getCoreMips(), type.getCores());
-    this.arrival = arrival;
-    firstInterval = interval;
-    queuedS = interval * scenario.getIntervalS();
-    cores = type.getCores();
-    capacityMips = (double) cores * type.getCoreMips();
+      Lobby.Queued queued, PlacementScenario scenario, DatacenterBroker broker, boolean tracked) {
+    super(
+        queued.arrival().id(),
+        (long) Math.ceil(queued.arrival().coreMips()),
+        (long) Math.ceil(queued.arrival().cores()));
+    this.scenario = scenario;
+    arrival = queued.arrival();
+    firstInterval = queued.interval();
+    queuedS = queued.timeS();
+    replayed = scenario.hasReplay();
+    capacityMips = arrival.capacityMips();
+    history = tracked ? new History(3) : null;
     setBroker(broker);
     setRam(arrival.ramMb());
     setCloudletScheduler(scheduler);
-    requestedMips = new MipsShare(cores, 0);
-    allocatedMips = new MipsShare(cores, 0);
+    requestedMips = new MipsShare(getPesNumber(), 0);
+    allocatedMips = new MipsShare(getPesNumber(), 0);
     demand(scenario.getNewVmDemandShare() * capacityMips);
     task = new Task(this);
+    waitingSinceS = queuedS;
+    task.release(replayed ? queuedS : getSimulation().clock(), scenario.getDeadlineFactor());
   }
 
   int ramMb() {
     return arrival.ramMb();
   }
 
-  /** From the first decision after its arrival until it got a slot. */
+  /**
+   * From the first decision after its arrival to a slot, or for a request from arrival to a host.
+   */
   double queueWaitS() {
-    return task.releaseS - queuedS;
+    if (!replayed) {
+      return task.releaseS - queuedS;
+    }
+    return (task.getStartTime() < 0 ? getSimulation().clock() : task.getStartTime())
+        - arrival.timeS();
   }
 
   double traceMips(int interval) {
-    return arrival.demandShare(interval - firstInterval) * capacityMips;
+    return replayed
+        ? demandMips
+        : arrival.load().shareInInterval(interval - firstInterval) * capacityMips;
   }
 
   void beginInterval(int interval) {
+    settle(getSimulation().clock());
     demand(traceMips(interval));
-    lostBeforeIntervalS = task.lostS;
   }
 
-  void endInterval(double intervalS) {
-    lastServedShare = 1 - (task.lostS - lostBeforeIntervalS) / intervalS;
+  void endInterval(double timeS) {
+    settle(timeS);
+    double spanS = timeS - observedS;
+    if (spanS == 0) {
+      return;
+    }
+    double meanMips = replayed ? (demandedMi - demandedBeforeIntervalMi) / spanS : demandMips;
+    lastServedShare = 1 - (task.lostS - lostBeforeIntervalS) / spanS;
     history.shift();
-    history.setLast(0, demandMips / capacityMips);
+    history.setLast(0, meanMips / capacityMips);
     history.setLast(1, lastServedShare);
     history.setLast(2, migrations - migrationsBeforeInterval);
     migrationsBeforeInterval = migrations;
     intervalsRun++;
+    observeFrom(timeS);
+  }
+
+  /** When its demand next changes by itself. */
+  double nextChangeS() {
+    return fragmentEndS;
+  }
+
+  /** Takes up the fragment of its load that runs from this time on. */
+  void follow(double timeS) {
+    settle(timeS);
+    double startS = task.releaseS + task.delayS;
+    while ((fragmentEndS = startS + arrival.load().endOf(fragment)) <= timeS) {
+      fragment++;
+    }
+    demand(arrival.load().shareOf(fragment) * capacityMips);
   }
 
   /** The share of its demand that it asks of its host: less while it migrates. */
@@ -109,10 +151,14 @@ final class TracedVm extends VmSimple {
     return migration == null ? 1 : migration.speedShare();
   }
 
-  /** Takes the share of what it asks for that its host can give from now on. */
-  void serve(double hostShare) {
-    speed = demandMips == 0 ? 1 : hostShare * askedShare();
-    allocatedMips.setMips(speed * demandMips / cores);
+  /** Takes the share of what it asks for that its host can give from this time on. */
+  void serve(double timeS, double hostShare) {
+    double next = demandMips == 0 ? 1 : hostShare * askedShare();
+    if (next != speed) {
+      settle(timeS);
+      speed = next;
+      allocate();
+    }
   }
 
   double speed() {
@@ -121,28 +167,47 @@ final class TracedVm extends VmSimple {
 
   /** When its task ends at the present speed. */
   double finishS() {
-    return speed == 1
+    return speed == 1 || replayed
         ? task.earliestFinishS()
         : updatedS + (task.earliestFinishS() - updatedS) / speed;
   }
 
+  /** Charges a request for its time without a host. Other VMs pay for each interval in advance. */
+  void stopWaiting() {
+    if (replayed && !Double.isNaN(waitingSinceS)) {
+      task.waited(getSimulation().clock() - waitingSinceS);
+    }
+    waitingSinceS = Double.NaN;
+  }
+
   void startTask() {
+    stopWaiting();
     updatedS = getSimulation().clock();
     scheduler.cloudletSubmit(task);
+    observeFrom(updatedS);
+    if (replayed) {
+      follow(updatedS);
+    }
   }
 
   void finishTask() {
     scheduler.finishRunning();
   }
 
-  /** Integrates exactly, where the stock method rounds both the work and the next delay. */
-  @Override
-  public double updateProcessing(double timeS, MipsShare allocated) {
+  /** Integrates exactly. It must be called before each change of its demand or its speed. */
+  void settle(double timeS) {
     double spanS = timeS - updatedS;
     updatedS = timeS;
     task.lostS += (1 - speed) * spanS;
+    task.delayS += replayed ? 0 : (1 - speed) * spanS;
     demandedMi += demandMips * spanS;
     degradedMi += (1 - askedShare()) * demandMips * spanS;
+  }
+
+  /** The stock method rounds both the work and the next delay. */
+  @Override
+  public double updateProcessing(double timeS, MipsShare allocated) {
+    settle(timeS);
     setLastBusyTime(timeS);
     notifyOnUpdateProcessingListeners();
     return scheduler.updateProcessing(timeS, allocated);
@@ -178,8 +243,19 @@ final class TracedVm extends VmSimple {
     return (int) getId();
   }
 
+  private void observeFrom(double timeS) {
+    observedS = timeS;
+    lostBeforeIntervalS = task.lostS;
+    demandedBeforeIntervalMi = demandedMi;
+  }
+
   private void demand(double mips) {
     demandMips = mips;
-    requestedMips.setMips(mips / cores);
+    requestedMips.setMips(mips / requestedMips.pes());
+    allocate();
+  }
+
+  private void allocate() {
+    allocatedMips.setMips(host == null ? 0 : speed * demandMips / allocatedMips.pes());
   }
 }

@@ -43,7 +43,7 @@ final class EnergyBoundTest {
 
   @Test
   void countsWholeHosts() {
-    var bound = new EnergyBound(uniform(3));
+    var bound = new EnergyBound(uniform(3), PlacementScenario.HostType::getRamMb);
     assertEquals(0, bound.powerW(0, 0));
     assertEquals(100 + 50, bound.powerW(500, 1), 1e-3);
     assertEquals(100 + 100, bound.powerW(1000, 1), 1e-3);
@@ -53,14 +53,16 @@ final class EnergyBoundTest {
 
   @Test
   void staysCloseOnAFleetTooLargeToSearch() {
-    double powerW = new EnergyBound(uniform(100_000)).powerW(50_000_500, 1);
+    double powerW =
+        new EnergyBound(uniform(100_000), PlacementScenario.HostType::getRamMb)
+            .powerW(50_000_500, 1);
     double leastW = 50_001 * 100 + 5_000_050;
     assertTrue(powerW <= leastW && powerW > 0.999 * leastW, powerW + " against " + leastW);
   }
 
   /** Tries every placement, and returns the highest ratio of the bound to its power. */
   private static double closestPlacement(PlacementScenario scenario, double[] mips, int[] ramMb) {
-    var bound = new EnergyBound(scenario);
+    var bound = new EnergyBound(scenario, PlacementScenario.HostType::getRamMb);
     double closest = 0;
     for (int code = 0; code < Math.pow(HOSTS, VMS); code++) {
       var demandMips = new double[HOSTS];

@@ -14,6 +14,7 @@ import org.cloudsimbridge.env.Start;
 import org.cloudsimbridge.env.Tensors;
 import org.cloudsimbridge.v1.DType;
 import org.cloudsimbridge.v1.PlacementScenario;
+import org.cloudsimbridge.v1.Setup;
 import org.cloudsimbridge.v1.Tensor;
 import org.junit.jupiter.api.Test;
 
@@ -98,7 +99,7 @@ final class ListenersTest {
             whole("trace_length", 1),
             whole("trace_offset", 0));
     var cpu = tensor("cpu", DType.DTYPE_FLOAT32, out -> out.putFloat(0.5f));
-    return new Placement(scenario.build(), new Tensors(List.of(cpu)))
+    return new Placement(scenario.build(), Setup.newBuilder().addConstants(cpu).build())
         .start(new Start(0, new Tensors(workload), "hosts", new Logs(List.of())));
   }
 
