@@ -24,10 +24,12 @@ JAVA = ROOT / "java/src/main/java/org/cloudsimbridge"
     "overrides",
     [
         ["scenario.intervals=6"],
+        ["scenario=replay", "trace.requests_per_day=60", "scenario.window_s=9000"],
+        ["scenario=workflow", "scenario.tasks=20", "scenario.runtime_error=0.3"],
         ["scenario=lars", "scenario.jobs=30"],
         [f"scenario={ROOT}/examples/model/src/main/java/org/example/FailingCluster.java"],
     ],
-    ids=["placement", "dispatch", "model"],
+    ids=["placement", "replay", "batch", "dispatch", "model"],
 )
 def test_our_environments_comply(overrides):
     passed = []
@@ -37,7 +39,8 @@ def test_our_environments_comply(overrides):
 
 def test_generic_python_names_no_environment_and_no_agent():
     agents = set(choices("agent")) - {"random"}  # also a module
-    names = {*environments(), *agents} - {"model"}  # also the version of any environment's physics
+    names = {*environments(), *agents}
+    names -= {"model", "batch"}  # also the version of the physics, and a column of requests
     modules = ("cloudsim_bridge.environments", "cloudsim_agents")
     messages = {f"{name}_pb2" for name in environments()}
     for file in (ROOT / "bridge/cloudsim_bridge").rglob("*.py"):

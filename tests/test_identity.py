@@ -154,15 +154,13 @@ def test_a_sweep_notices_a_change_of_a_shipped_agent_or_the_jar(copy_of_the_proj
         assert not skipped()
 
 
-CALLER = """from cloudsim_agents.placement.compiled import entry
+CALLER = """from cloudsim_agents.compiled import entry
 from cloudsim_agents.placement.callee import value
 @entry
 def call():
     return value()
 """
-CALLEE = (
-    "from cloudsim_agents.placement.compiled import inner\n@inner\ndef value():\n    return {}\n"
-)
+CALLEE = "from cloudsim_agents.compiled import inner\n@inner\ndef value():\n    return {}\n"
 CALL = """from cloudsim_agents.placement.caller import call
 print(call(), sum(call.stats.cache_hits.values()))"""
 

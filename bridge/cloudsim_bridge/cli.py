@@ -27,7 +27,7 @@ from cloudsim_bridge.runs.stored import StoredRun
 from cloudsim_bridge.runs.sweep import deaf_to_weights, ignored_weights, sweep
 from cloudsim_bridge.runs.training import train
 from cloudsim_bridge.runs.tuning import as_overrides, tune
-from cloudsim_bridge.wire.jvm import LIBRARY, shared_jvm, stop_shared_jvm
+from cloudsim_bridge.wire.jvm import LIBRARY, shared_jvm, start_shared_jvm, stop_shared_jvm
 
 _MOST_PRINTED_TABLES = 6
 
@@ -63,6 +63,7 @@ def main() -> None:
 
 def _run(words: list[str]) -> None:
     """Simulate one episode, and keep its results."""
+    start_shared_jvm()
     config, problem = _load(words)
     print(summary_table(problem, *run(config, problem, progress=True)), flush=True)
     if not problem.connect:

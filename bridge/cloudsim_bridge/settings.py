@@ -16,7 +16,7 @@ from cloudsim_bridge.errors import BridgeError
 
 T = TypeVar("T")
 
-PATH_KEYS = frozenset({"path", "file", "checkpoint", "start_from", "dataset", "fleet"})
+PATH_KEYS = frozenset({"path", "file", "checkpoint", "start_from", "dataset", "fleet", "runtimes"})
 """The settings, in any section, that name a file or a folder."""
 
 _STRICT = pydantic.ConfigDict(

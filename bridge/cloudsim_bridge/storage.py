@@ -14,6 +14,7 @@ CONF = _PACKAGED_CONF if _PACKAGED_CONF.is_dir() else Path(__file__).parents[2] 
 CONFIG, RECORD, SUMMARY = "config.yaml", "run.json", "summary.json"
 BEST_CHECKPOINT, CURVE = "best.safetensors", "curve.csv"
 REASONING_LOG, TRAINING_FLEETS = "reasoning.jsonl", "training_fleets.jsonl"
+CONVERGENCE_LOG = "convergence.csv"
 OUTPUT_LOG = "output.log"
 FAILURE_SUFFIX = ".failed.json"
 

@@ -4,7 +4,7 @@ name: lifetime
 prior_vms: 3.0  # how many departures a class needs before its own rates count for half
 patience: 0.5  # a horizon counts as its length to this power
 independence: 0.1  # of the VMs of one batch, from 0 to 1
-company: 1.0  # the weight of a host's expected load, beside the chance that it is on anyway
+company: 0.3  # the weight of a host's expected load, beside the chance that it is on anyway
 tune:
   independence: [0.1, 0.3, 1.0]
   company: [0.3, 1.0, 3.0]

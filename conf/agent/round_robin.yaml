@@ -1,3 +1,3 @@
-# Dispatch: each VM in turn.
-_target_: cloudsim_agents.dispatch.rules.RoundRobin
+# Dispatch and batch: each VM in turn.
+_target_: cloudsim_agents.${by_scenario:{batch:batch,workflow:batch,default:dispatch}}.rules.RoundRobin
 name: round_robin

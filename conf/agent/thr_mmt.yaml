@@ -4,7 +4,7 @@ name: thr_mmt
 detector: thr  # thr, iqr, mad, lr or lrr
 selector: mmt  # mmt, mc, mu or rs
 # The published values on scenario beloglazov, and tuned ones elsewhere.
-parameter: ${by_scenario:{beloglazov:0.8,default:0.85}}
+parameter: ${by_scenario:{beloglazov:0.8,replay:0.75,default:0.85}}
 # Until a host has this many intervals of history, an adaptive detector uses the threshold.
 min_history: 12
 fallback_threshold: 0.7

@@ -7,3 +7,6 @@ hydra:
     params:
       agent: a2drl,a2drl_pointer,planner,thr_mmt,lr_mmt,iqr_mmt,mad_mmt,mad_mc
       seed: range(5)
+# Where schedulers differ most: requests like Azure's, on a mix of real servers.
+further_sweeps:
+  replay: {scenario: replay, agent: "planner,lifetime,best_fit,first_fit,thr_mmt", seed: range(3)}

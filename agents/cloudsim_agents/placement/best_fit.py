@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import entry, inner
+from cloudsim_agents.compiled import entry, inner
 from cloudsim_agents.placement.layout import NOWHERE, has_room, reserve
 from cloudsim_agents.placement.power import watts_per_mips
 from cloudsim_bridge import Agent, Context, Observation

@@ -1,4 +1,4 @@
-"""The limits of placement, for numbers or arrays. `compiled` offers them to Numba too."""
+"""The limits of placement, for numbers or arrays. `layout` offers them to Numba too."""
 
 from typing import Any
 

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.compiled import inner
 from cloudsim_agents.placement.fit import fits
 from cloudsim_bridge import Observation
 
 NOWHERE = -1
+
+inner(fits)
 
 VM_FIELDS = [
     ("origin", "i8"),  # where the VM ends up if it is left alone

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.compiled import inner
 from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
 
 _MOST_STEPS = 2520

@@ -128,10 +128,14 @@ class Wide:
         return found | names
 
     def is_text(self, name: str) -> bool:
-        return False
+        return name in self.named.columns and self.named.is_text(name)
 
     def is_complete(self, found: Mapping[str, int]) -> bool:
         return False
+
+    def missing(self, source: str, header: Sequence[str]) -> BridgeError:
+        wanted = ", ".join(self.named.required)
+        return BridgeError(f"{source} needs a header with {wanted}, and further columns beside it")
 
 
 @dataclass(frozen=True)

@@ -37,11 +37,7 @@ def read_jobs(file: File, options: Table) -> JobTrace:
             sheet.require(name, columns[name] > 0, "a number above 0")
     if list(sheet.headers) == ["length"]:
         return _at_once(columns["length"])
-    notes = [
-        f"the table has no {name}, so the scenario draws it"
-        for name in ("type", "deadline_s")
-        if name not in sheet
-    ]
+    notes, lacks = [], tuple(name for name in ("type", "deadline_s") if name not in sheet)
     if "arrival_s" in sheet:
         arrival_s = read_times_s(sheet, "arrival_s", options.time_format, options.step_s)
         sheet.require("arrival_s", ~np.isnan(arrival_s), "seconds or a date")
@@ -54,7 +50,7 @@ def read_jobs(file: File, options: Table) -> JobTrace:
         columns["io"] = (types == "io").to_numpy()
     order = np.argsort(arrival_s, kind="stable")
     ordered = {name: values[order] for name, values in columns.items()}
-    return JobTrace(arrival_s[order], notes=tuple(notes), **ordered)  # type: ignore[arg-type]
+    return JobTrace(arrival_s[order], notes=tuple(notes), lacks=lacks, **ordered)  # type: ignore[arg-type]
 
 
 def _is_list(text: str) -> bool:
@@ -68,5 +64,5 @@ def _is_list(text: str) -> bool:
 
 
 def _at_once(lengths: np.ndarray) -> JobTrace:
-    note = "the jobs have lengths alone, so all arrive at time 0 and suit either type of VM"
+    note = "the jobs have lengths alone, so all arrive at time 0 and suit any VM"
     return JobTrace(np.zeros(len(lengths)), lengths, notes=(note,), typeless=True)

@@ -29,6 +29,9 @@ class JobTrace:
     typeless: bool = False
     """Whether the jobs run as fast on a VM of either type."""
     unscaled: "JobTrace | None" = None
+    """Where its times were scaled: the jobs as the file has them, with lengths in seconds."""
+    lacks: tuple[str, ...] = ()
+    """The columns that a table could have had."""
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.arrival_s) <= LIMIT_JOBS:
@@ -58,6 +61,7 @@ class JobTrace:
             None if self.deadline_s is None else self.deadline_s[rows],
             self.notes,
             self.typeless,
+            lacks=self.lacks,
         )
 
     def split(self, split: Split) -> "JobTrace":

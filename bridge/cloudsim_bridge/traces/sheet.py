@@ -25,6 +25,8 @@ class Sheet:
     """What the file calls each of them."""
     unused: Sequence[str]
     row_word: str
+    named_by: str | None = None
+    """The column by which a message names a row."""
 
     def __contains__(self, name: str) -> bool:
         return name in self.frame.columns
@@ -85,6 +87,8 @@ class Sheet:
             cell = self.frame[name].filter(bad)[0]
             shown = "empty" if cell in (None, "") else f'"{str(cell).removesuffix(".0"):.60}"'
             where = f"{self.source}, {self.row_word} {self.frame[LINE].filter(bad)[0]}"
+            if self.named_by not in (None, name):
+                where += f" ({self.named_by} {self.frame[str(self.named_by)].filter(bad)[0]})"
             raise BridgeError(f"{where}: {name} is {shown}; expected {what}")
 
     def _dates(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.traces.columns import Headless, Layout, Named, key
+from cloudsim_bridge.traces.columns import Headless, Layout, Named, Wide, key
 from cloudsim_bridge.traces.files import COMMENT_MARK, File
 from cloudsim_bridge.traces.sheet import LINE, Sheet
 
@@ -29,7 +29,9 @@ class NoHeader(BridgeError):
     """The file has no line with the columns that were asked for."""
 
 
-def read_table(file: File, named: Named | Headless, otherwise: Layout | None = None) -> Sheet:
+def read_table(
+    file: File, named: Named | Wide | Headless, otherwise: Layout | None = None
+) -> Sheet:
     """The `named` columns or, if no line has those, the ones of the other layout."""
     source, text, frame = str(file.name), "", None
     try:
@@ -52,7 +54,7 @@ def read_table(file: File, named: Named | Headless, otherwise: Layout | None = N
         ]
         if isinstance(named, Headless):
             header, unused = header._replace(line=header.line - 1), []
-        elif layout is named:
+        elif layout is named and isinstance(named, Named):
             named.require_none_overlooked(source, list(header.found), unused)
         headers = {name: header.cells[at] for name, at in header.found.items()}
         if frame is None:

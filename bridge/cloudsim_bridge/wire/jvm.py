@@ -1,6 +1,7 @@
 """Starts, stops and inspects the JVM through py4j, which never carries a step."""
 
 import atexit
+import contextlib
 import logging
 import os
 import re
@@ -122,6 +123,16 @@ def shared_jvm(classpath: str = "") -> Jvm:
         if _shared is None or not _shared.usable():
             _shared = Jvm.launch(classpath)
         return _shared
+
+
+def start_shared_jvm() -> None:
+    """In the background. Whoever needs it later meets any failure again."""
+
+    def start() -> None:
+        with contextlib.suppress(BridgeError):
+            shared_jvm()
+
+    threading.Thread(target=start, daemon=True).start()
 
 
 def stop_shared_jvm() -> None:

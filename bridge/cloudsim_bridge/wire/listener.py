@@ -48,18 +48,25 @@ class Stream:
     """Called on closing, with the error that was its cause."""
     closed: bool = False
 
-    def receive(self) -> pb.SimulatorMessage:
-        try:
-            return next(self._incoming)
-        except (StopIteration, grpc.RpcError):
-            raise BridgeError(DROPPED) from None
-
     def exchange(self, message: pb.AgentMessage) -> pb.SimulatorMessage:
+        self.send(message)
+        return self.receive()
+
+    def send(self, message: pb.AgentMessage) -> None:
         if self.closed:
             raise BridgeError("this simulator is closed")
         try:
             self._send(message)
-            return self.receive()
+        except BaseException as error:
+            self.close(error)
+            raise
+
+    def receive(self) -> pb.SimulatorMessage:
+        try:
+            try:
+                return next(self._incoming)
+            except (StopIteration, grpc.RpcError):
+                raise BridgeError(DROPPED) from None
         except BaseException as error:
             # After an interrupt the answer would be taken for that of the next message.
             self.close(error)

@@ -17,6 +17,7 @@ from cloudsim_bridge.v1 import agent_pb2 as pb
 from cloudsim_bridge.wire.jvm import Link
 from cloudsim_bridge.wire.plug_ins import connect
 from cloudsim_bridge.wire.rewarding import TOTALS, Rewarding
+from cloudsim_bridge.wire.shared_memory import SharedMemory
 from cloudsim_bridge.wire.tensors import Spec, pack
 
 Observation = Mapping[str, np.ndarray]
@@ -39,6 +40,7 @@ def setup(
     envs: int,
     decision: str = "",
     needs: Sequence[str] = (),
+    memory: pb.SharedMemory | None = None,
 ) -> pb.Setup:
     message = pb.Setup(
         protocol_version=pb.PROTOCOL_VERSION,
@@ -49,6 +51,7 @@ def setup(
         environment=problem.environment,
         decision=decision,
         needs=needs,
+        memory=memory,
     )
     message.scenario.Pack(problem.message)
     return message
@@ -88,16 +91,23 @@ class Simulator:
         self.files_read: dict[int, dict[str, str]] = {}
         """By the episode that last ended in each environment."""
         self.is_connected = self._link.stream.is_active
+        memory = SharedMemory()
+        self._link.stream.cleanups.append(memory.release)
         try:
+            message = setup(problem, observe, action, envs, decision, needs, memory.offer)
             self.versions = self._greet()
-            specs = self._ask(
-                pb.AgentMessage(setup=setup(problem, observe, action, envs, decision, needs))
-            ).specs
+            self._link.stream.send(pb.AgentMessage(setup=message))
+            specs = self._answer().specs
             self.observations = {spec.name: Spec.of(spec) for spec in specs.observations}
             self.action = Spec.of(specs.action)
+            tensors = [self.action, *self.observations.values()]
+            self._shared = memory.views(specs.offsets, tensors, envs)
         except BaseException as error:
             self.close(error)
             raise
+        finally:
+            memory.withdraw()
+        self._sent: tuple[bool, Mapping[int, int] | None, float] | None = None
         self.time_limited, self.model_version = specs.time_limited, specs.model_version or 1
         self._steps, self._thinking_s, self._answered_at_s = 0, 0.0, 0.0
         self._began = [(0, 0.0)] * envs  # the steps and the thinking before each episode's timing
@@ -105,19 +115,24 @@ class Simulator:
 
     def reset(self, seeds: Sequence[int]) -> Outcome:
         """Starts an episode in every environment."""
-        return self._exchange(b"", dict(enumerate(seeds)))
+        return self.step(None, dict(enumerate(seeds)))
 
     def step(self, actions: ArrayLike | None, resets: Mapping[int, int] | None = None) -> Outcome:
         """Steps every running episode, but for the environments that `resets` gives a new seed.
 
         With no `actions`, it only resets. An episode that has ended waits, with rewards of 0.
         """
-        data = b"" if actions is None else self.action.encode(actions, (self.envs,))
-        return self._exchange(data, resets)
+        self.send(actions, resets)
+        return self.receive()
+
+    def send(self, actions: ArrayLike | None, resets: Mapping[int, int] | None = None) -> None:
+        """The first half of `step`. The simulator works while the caller goes on."""
+        self._send(None if actions is None else self.action.checked(actions, (self.envs,)), resets)
 
     def step_one(self, action: ArrayLike) -> Outcome:
         """Steps a batch of one, with an action that has no batch axis."""
-        return self._exchange(self.action.encode(action, ()), None)
+        self._send(self.action.checked(action, ()), None)
+        return self.receive()
 
     def datacenter(self, env: int = 0) -> Any:
         """The live CloudSim Plus `Datacenter` of an environment, through py4j."""
@@ -145,35 +160,41 @@ class Simulator:
             )
         return dict(hello.versions)
 
-    def _exchange(self, action: bytes, resets: Mapping[int, int] | None) -> Outcome:
-        thinking_s = self._thinking_s + (time.perf_counter() - self._answered_at_s if action else 0)
-        message = pb.AgentMessage()
-        message.step.action = action
-        message.step.SetInParent()
+    def _send(self, action: np.ndarray | None, resets: Mapping[int, int] | None) -> None:
+        if self._sent:
+            raise BridgeError("a step is under way; receive it before the next is sent")
+        acts, message = action is not None, pb.AgentMessage()
+        thinking_s = self._thinking_s + (time.perf_counter() - self._answered_at_s if acts else 0)
+        message.step.action_shared = acts and bool(self._shared)
+        if action is not None and self._shared:
+            self._shared[0][...] = action
+        elif action is not None:
+            message.step.action = action.tobytes()
         if resets:
             self._add_resets(message.step, resets)
-        outcome = self._ask(message).outcome
-        self._steps, self._thinking_s = self._steps + bool(action), thinking_s
+        self._link.stream.send(message)
+        self._sent = (acts, resets, thinking_s)
+
+    def receive(self) -> Outcome:
+        """The second half of `step`."""
+        if not self._sent:
+            raise BridgeError("no step is under way; send one first")
+        (action, resets, thinking_s), self._sent = self._sent, None
+        outcome = self._answer().outcome
+        self._steps, self._thinking_s = self._steps + action, thinking_s
         # Timing starts after the first decision, in which an agent may load or compile its code.
         while action and self._undecided:
             self._began[self._undecided.pop()] = (self._steps, thinking_s)
         self._undecided += resets or ()
         if resets or outcome.endings:
             self._note_episodes(outcome)
-        if len(outcome.observations) != len(self.observations):
-            raise BridgeError("the simulator did not send the tensors that were asked for")
         result = Outcome(
-            {
-                name: spec.decode(data, self.envs)
-                for (name, spec), data in zip(
-                    self.observations.items(), outcome.observations, strict=True
-                )
-            },
+            self._observation(outcome),
             _REWARDS.decode(outcome.rewards, self.envs),
             {ending.env: self._summary(ending) for ending in outcome.endings},
         )
         if own := self._rewarding:
-            stepped = (bool(action), resets or (), result.summaries)
+            stepped = (action, resets or (), result.summaries)
             rewards = own.replace(result.rewards, result.observation[TOTALS], *stepped)
             result = result._replace(rewards=rewards)
         if self._on_log:
@@ -182,6 +203,14 @@ class Simulator:
                 self._on_log(chunk.env, chunk.name, text)
         self._answered_at_s = time.perf_counter()
         return result
+
+    def _observation(self, outcome: pb.Outcome) -> dict[str, np.ndarray]:
+        # Shared memory is copied, so that an observation outlasts the next step.
+        blocks = [view.tobytes() for view in self._shared[1:]] or outcome.observations
+        if len(blocks) != len(self.observations):
+            raise BridgeError("the simulator did not send the tensors that were asked for")
+        specs = zip(self.observations.values(), blocks, strict=True)
+        return {spec.name: spec.decode(data, self.envs) for spec, data in specs}
 
     def _note_episodes(self, outcome: pb.Outcome) -> None:
         for each in outcome.beginnings:
@@ -208,8 +237,8 @@ class Simulator:
         decision_ms = 1e3 * (self._thinking_s - thinking_s) / decisions if decisions else None
         return json.loads(ending.summary_json) | {"decision_ms": decision_ms}
 
-    def _ask(self, message: pb.AgentMessage) -> pb.SimulatorMessage:
-        answer = self._link.stream.exchange(message)
+    def _answer(self) -> pb.SimulatorMessage:
+        answer = self._link.stream.receive()
         if answer.HasField("error"):
             error = BridgeError(answer.error.message)
             if not answer.error.recoverable:

@@ -51,8 +51,8 @@ class Spec:
                 f"the shape {(envs, *self.shape)}"
             ) from error
 
-    def encode(self, action: ArrayLike, batch: tuple[int, ...]) -> bytes:
-        """The bytes of an action, whose leading axes must be `batch`."""
+    def checked(self, action: ArrayLike, batch: tuple[int, ...]) -> np.ndarray:
+        """An action in this dtype. Its leading axes must be `batch`."""
         try:
             values = np.asarray(action)
         except (ValueError, TypeError, RuntimeError) as error:
@@ -65,7 +65,7 @@ class Spec:
                 f"{self._expected}"
             )
         if values.dtype == self.dtype:
-            return values.tobytes()
+            return values
         with np.errstate(invalid="ignore", over="ignore"):
             converted = values.astype(self.dtype)
         if self.choices and (changed := converted != values).any():
@@ -73,7 +73,7 @@ class Spec:
             raise BridgeError(
                 f"the action has {'NaN' if np.isnan(value) else value}; expected {self._expected}"
             )
-        return converted.tobytes()
+        return converted
 
     @cached_property
     def _expected(self) -> str:

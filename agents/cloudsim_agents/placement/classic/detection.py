@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.compiled import inner
 
 DETECTORS = ("thr", "iqr", "mad", "lr", "lrr")
 THR, IQR, MAD, LR, LRR = range(len(DETECTORS))

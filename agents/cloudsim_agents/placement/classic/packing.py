@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from cloudsim_agents.compiled import entry, inner
 from cloudsim_agents.placement.classic.detection import THR, WINDOW, overloaded
-from cloudsim_agents.placement.compiled import entry, inner
 from cloudsim_agents.placement.layout import (
     HOST_FIELDS,
     NOWHERE,

@@ -3,8 +3,8 @@
 import numpy as np
 from pydantic import validate_call
 
+from cloudsim_agents.compiled import entry
 from cloudsim_agents.placement.best_fit import Rooms, give, takes, wake
-from cloudsim_agents.placement.compiled import entry
 from cloudsim_agents.placement.layout import NOWHERE
 from cloudsim_agents.placement.lifetime.survival import HORIZONS_S, Survival
 from cloudsim_bridge import Agent, Context, Observation

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import entry, inner
+from cloudsim_agents.compiled import entry, inner
 
 # The channels of the load that a VM puts on a host.
 DEMAND, UNKNOWN_MIPS, RAM, LASTING_RAM, COUNT = range(5)

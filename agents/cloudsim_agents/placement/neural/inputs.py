@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import entry
+from cloudsim_agents.compiled import entry
 from cloudsim_agents.placement.neural.features import describe_hosts, describe_vms
 from cloudsim_agents.placement.planner.cost import Prices
 from cloudsim_agents.placement.planner.forecast import Forecast, Forecaster

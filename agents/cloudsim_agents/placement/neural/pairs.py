@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.compiled import inner
 from cloudsim_agents.placement.neural.features import CHANNELS, COUNT, RAM
 from cloudsim_agents.placement.neural.inputs import Inputs
 from cloudsim_agents.placement.planner.cost import add_load, host_cost, move_cost

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import entry, inner
+from cloudsim_agents.compiled import entry, inner
 from cloudsim_agents.placement.layout import has_room, reserve
 from cloudsim_agents.placement.neural.inputs import Inputs
 from cloudsim_agents.placement.neural.pairs import (

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.compiled import inner
 from cloudsim_agents.placement.layout import HOST_FIELDS, NOWHERE, VM_FIELDS, empty_layout
 from cloudsim_agents.placement.planner.forecast import Forecast
 from cloudsim_agents.placement.power import power_tables_w, power_w

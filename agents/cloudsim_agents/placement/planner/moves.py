@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.compiled import inner
 from cloudsim_agents.placement.layout import (
     NOWHERE,
     attach,

@@ -3,7 +3,7 @@
 import numpy as np
 from numba.extending import register_jitable
 
-from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.compiled import inner
 from cloudsim_agents.placement.layout import NOWHERE, list_movable
 from cloudsim_agents.placement.planner.moves import insert, redeal
 from cloudsim_agents.placement.planner.pool import enlist

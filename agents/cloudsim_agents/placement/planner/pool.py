@@ -4,7 +4,7 @@ that are in use.
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import inner
+from cloudsim_agents.compiled import inner
 from cloudsim_agents.placement.layout import (
     NOWHERE,
 )

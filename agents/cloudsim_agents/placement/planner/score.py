@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cloudsim_agents.placement.compiled import entry, inner
+from cloudsim_agents.compiled import entry, inner
 from cloudsim_agents.placement.layout import NOWHERE, can_hold, reserve
 from cloudsim_agents.placement.planner.cost import PHASES, Prices, add_load, copying_cost, host_cost
 from cloudsim_agents.placement.planner.forecast import Forecaster

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cloudsim_agents.placement.compiled import entry, inner
+from cloudsim_agents.compiled import entry, inner
 from cloudsim_agents.placement.layout import (
     NOWHERE,
     list_movable,

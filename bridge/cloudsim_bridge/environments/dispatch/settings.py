@@ -127,7 +127,12 @@ class DispatchScenario:
             steps=count,
             logs=("jobs",),
             trace_checksum=jobs.checksum if jobs else None,
-            notes=jobs.notes if jobs else (),
+            notes=(
+                *(f"the table has no {name}, so the scenario draws it" for name in jobs.lacks),
+                *jobs.notes,
+            )
+            if jobs
+            else (),
             marks=cache(jobs.marks) if jobs else no_marks,
         )
 

@@ -15,7 +15,7 @@ from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.problem import Options, Problem
 from cloudsim_bridge.settings import checked, settings
 from cloudsim_bridge.traces.source import Source
-from cloudsim_bridge.v1 import agent_pb2, dispatch_pb2, model_pb2, placement_pb2
+from cloudsim_bridge.v1 import agent_pb2, batch_pb2, dispatch_pb2, model_pb2, placement_pb2
 
 # As in the default rewards of the built-in environments.
 _SLA_WEIGHT, _MAX_SLOWDOWN, _COST_OFFSET = 4, 100, 1.5
@@ -87,6 +87,9 @@ def _with_reward(weights: Reward, described: Message) -> Message:
     """An agent that plans for a built-in reward gets the one that is nearest to the model's."""
     if isinstance(described, dispatch_pb2.DispatchScenario):
         described.reward.cost_offset = _COST_OFFSET
+    elif isinstance(described, batch_pb2.BatchScenario):
+        described.reward.makespan = weights.response + weights.makespan
+        described.reward.cost = weights.cost
     elif isinstance(described, placement_pb2.PlacementScenario):
         reward = described.reward
         reward.alpha, reward.beta = weights.energy, weights.response + weights.makespan

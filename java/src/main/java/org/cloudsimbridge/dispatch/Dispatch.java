@@ -58,7 +58,7 @@ public final class Dispatch implements Environment<DispatchEpisode> {
             Specs.of("state", DType.DTYPE_FLOAT32, columns.size()).addAllColumns(columns).build(),
             this::writeState),
         new Observable<>(Specs.table("job", JOB_COLUMNS), Dispatch::writeJob),
-        new Observable<>(Specs.table("vms", VM_COLUMNS, vms), Dispatch::writeVms),
+        new Observable<>(Specs.table("vms", VM_COLUMNS, vms), this::writeVms),
         new Observable<>(
             Specs.table("totals", Column.names(Totals.COLUMNS)),
             (episode, out) -> Column.write(Totals.COLUMNS, episode.lastTotals, out)),
@@ -87,10 +87,11 @@ public final class Dispatch implements Environment<DispatchEpisode> {
         .putFloat((float) (job.length() / scenario.getBaseMips()))
         .putFloat((float) job.deadlineS());
     for (var vm : episode.vms) {
+      var spec = scenario.getVms((int) vm.getId());
       out.putFloat((float) episode.waitS(vm))
-          .putFloat(vm.spec.getIo() ? 1 : 0)
-          .putFloat((float) vm.spec.getSpeed())
-          .putFloat((float) vm.spec.getPrice());
+          .putFloat(spec.getIo() ? 1 : 0)
+          .putFloat((float) spec.getSpeed())
+          .putFloat((float) spec.getPrice());
     }
   }
 
@@ -103,13 +104,14 @@ public final class Dispatch implements Environment<DispatchEpisode> {
         .putDouble(job.deadlineS());
   }
 
-  private static void writeVms(DispatchEpisode episode, ByteBuffer out) {
+  private void writeVms(DispatchEpisode episode, ByteBuffer out) {
     for (var vm : episode.vms) {
+      var spec = scenario.getVms((int) vm.getId());
       out.putDouble(episode.waitS(vm))
           .putDouble(vm.freeAtS)
-          .putDouble(vm.spec.getIo() ? 1 : 0)
-          .putDouble(vm.spec.getSpeed())
-          .putDouble(vm.spec.getPrice());
+          .putDouble(spec.getIo() ? 1 : 0)
+          .putDouble(spec.getSpeed())
+          .putDouble(spec.getPrice());
     }
   }
 

@@ -8,6 +8,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.cloudsimbridge.engine.PassiveBroker;
+import org.cloudsimbridge.engine.QueueingDatacenter;
+import org.cloudsimbridge.engine.QueueingVm;
 import org.cloudsimbridge.engine.SteppedSimulation;
 import org.cloudsimbridge.env.CsvLog;
 import org.cloudsimbridge.env.Episode;
@@ -51,9 +53,9 @@ public final class DispatchEpisode implements Episode {
         logs.open("jobs", "job,arrival_s,type,length,deadline_s,vm,start_s,finish_s,cost,success");
     var broker = new PassiveBroker(simulation);
     for (var spec : scenario.getVmsList()) {
-      vms.add(new QueueingVm(vms.size(), spec, scenario.getBaseMips(), broker));
+      vms.add(new QueueingVm(vms.size(), scenario.getBaseMips() * spec.getSpeed(), broker));
     }
-    datacenter = new QueueingDatacenter(simulation, vms);
+    datacenter = new QueueingDatacenter(simulation, vms, job -> {});
     simulation.startSync();
     advance();
   }
@@ -67,9 +69,11 @@ public final class DispatchEpisode implements Episode {
   @Override
   public double step() {
     var vm = vms.get(chosenVm);
-    double slowdown = arrival.io() == vm.spec.getIo() ? 1 : scenario.getMismatchFactor();
-    double executionS = slowdown * arrival.length() / vm.mips; // equation 5, less its stray half
-    double cost = scenario.getStartCost() + vm.spec.getPrice() * executionS; // equation 6
+    var spec = scenario.getVms(chosenVm);
+    double slowdown = arrival.io() == spec.getIo() ? 1 : scenario.getMismatchFactor();
+    double executionS =
+        slowdown * arrival.length() / vm.getMips(); // equation 5, less its stray half
+    double cost = scenario.getStartCost() + spec.getPrice() * executionS; // equation 6
     var job = new Job(arrival, vm, executionS, cost);
     // No later job can pass this one in the queue, so its reward is known now.
     lastTotals = new Totals(waitS(vm), executionS, arrival.deadlineS(), cost);

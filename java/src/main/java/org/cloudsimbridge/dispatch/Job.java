@@ -1,22 +1,16 @@
 package org.cloudsimbridge.dispatch;
 
-import org.cloudsimbridge.engine.ExactCloudlet;
+import org.cloudsimbridge.engine.QueueingVm;
+import org.cloudsimbridge.engine.TimedCloudlet;
 
 /** A job that has been sent to a VM. */
-final class Job extends ExactCloudlet {
+final class Job extends TimedCloudlet {
   final Jobs.Arrival arrival;
-  final double executionS;
   final double cost;
 
   Job(Jobs.Arrival arrival, QueueingVm vm, double executionS, double cost) {
-    super(arrival.id(), arrival.length(), vm);
+    super(arrival.id(), arrival.length(), vm, executionS);
     this.arrival = arrival;
-    this.executionS = executionS;
     this.cost = cost;
-  }
-
-  @Override
-  protected double doneShare() {
-    return getTotalExecutionTime() / executionS;
   }
 }

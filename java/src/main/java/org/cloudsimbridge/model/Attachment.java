@@ -110,6 +110,7 @@ public final class Attachment {
           case Request.NO_DECISION -> null;
           case Request.PLACEMENT -> new Placer(this);
           case Request.DISPATCH -> new Dispatcher(this);
+          case Request.BATCH -> new Batcher(this);
           default -> asker(decision);
         };
   }
@@ -118,7 +119,8 @@ public final class Attachment {
     if (!declared.questions.containsKey(question)) {
       var offered =
           Stream.concat(
-              Stream.of(Request.PLACEMENT, Request.DISPATCH), declared.questions.keySet().stream());
+              Stream.of(Request.PLACEMENT, Request.DISPATCH, Request.BATCH),
+              declared.questions.keySet().stream());
       throw episode.refuse(
           "the agent decides %s, but the model offers %s"
               .formatted(question, String.join(", ", offered.toList())));

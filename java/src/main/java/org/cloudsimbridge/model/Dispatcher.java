@@ -4,7 +4,6 @@ import com.google.protobuf.Message;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.cloudsimbridge.dispatch.Dispatch;
 import org.cloudsimbridge.env.Column;
@@ -13,56 +12,26 @@ import org.cloudsimbridge.env.Specs;
 import org.cloudsimbridge.v1.DType;
 import org.cloudsimbridge.v1.DispatchScenario;
 import org.cloudsimbridge.v1.TensorSpec;
-import org.cloudsimplus.brokers.DatacenterBroker;
 import org.cloudsimplus.cloudlets.Cloudlet;
-import org.cloudsimplus.core.CloudSimTag;
-import org.cloudsimplus.core.SimEntity;
 import org.cloudsimplus.core.Simulation;
-import org.cloudsimplus.core.events.SimEvent;
-import org.cloudsimplus.vms.Vm;
 
-/** Lets the agent map each cloudlet that the model has not bound to a VM. */
-final class Dispatcher implements Decider {
+/** Lets the agent map one cloudlet at a time. */
+final class Dispatcher extends Mapper {
   /** The speed of 1. */
   private static final double BASE_MIPS = 1000;
 
   /** The wait at a VM that cannot take the job, and the deadline of a job that has none. */
   private static final double NEVER_S = 1e9;
 
-  private final Attachment attachment;
   private final Declarations declared;
-  private Slots<BookedVm> slots;
   private DispatchScenario scenario;
-  private boolean[] open; // [slots]
   private Cloudlet job;
   private double arrivalS;
   private int chosen;
 
-  /** Those that came before the first decision, with their arrivals. */
-  private final List<Map.Entry<Cloudlet, Double>> boundEarly = new ArrayList<>();
-
   Dispatcher(Attachment attachment) {
-    this.attachment = attachment;
+    super(attachment);
     declared = attachment.declared;
-  }
-
-  @Override
-  public void takeOver(SimEntity entity) {
-    if (entity instanceof DatacenterBroker broker) {
-      broker.setVmMapper(this::map);
-    }
-  }
-
-  @Override
-  public void observe(SimEvent event) {
-    if (slots != null
-        && event.getTag() == CloudSimTag.CLOUDLET_RETURN
-        && event.getData() instanceof Cloudlet done) {
-      var row = slots.get(done.getVm());
-      if (row != null) {
-        row.finished(event.getTime());
-      }
-    }
   }
 
   @Override
@@ -123,73 +92,13 @@ final class Dispatcher implements Decider {
   }
 
   @Override
-  public String whyNeverAsked() {
-    return "no cloudlet of the model was free to be mapped; each was bound to a VM, or no VM could run it";
-  }
-
-  private Vm map(Cloudlet cloudlet) {
-    double dueS = attachment.simulation.clock() + cloudlet.getSubmissionDelay();
-    if (cloudlet.isBoundToVm()) {
-      bookBound(cloudlet, dueS);
-      return cloudlet.getVm();
-    }
-    if (!listVms(cloudlet)) {
-      return Vm.NULL; // the broker tries again later
-    }
+  int choose(Cloudlet cloudlet, double dueS) {
+    scenario = scenario == null ? describe() : scenario;
     job = cloudlet;
     arrivalS = dueS;
     attachment.episode.decide(this);
     job = null;
-    var row = slots.rows.get(chosen);
-    row.book(cloudlet, dueS);
-    return row.vm;
-  }
-
-  private void bookBound(Cloudlet cloudlet, double dueS) {
-    if (!cloudlet.getVm().isCreated()) {
-      return;
-    }
-    if (slots == null) {
-      boundEarly.add(Map.entry(cloudlet, dueS));
-    } else {
-      slots.getOrAdd(cloudlet.getVm(), BookedVm::new).book(cloudlet, dueS);
-    }
-  }
-
-  /** Brings the rows up to date, and says whether any can take the cloudlet. */
-  private boolean listVms(Cloudlet cloudlet) {
-    if (slots == null && cloudlet.getBroker().getVmExecList().isEmpty()) {
-      return false;
-    }
-    if (slots == null) {
-      slots = new Slots<>(attachment, attachment.vmCount());
-      open = new boolean[slots.rows.size()];
-    }
-    for (var row : slots.rows) {
-      if (row != null && !BookedVm.isUp(row.vm)) {
-        slots.remove(row.vm);
-      }
-    }
-    for (var broker : attachment.brokers) {
-      for (Vm vm : broker.getVmExecList()) {
-        if (slots.get(vm) == null && BookedVm.isUp(vm)) {
-          slots.getOrAdd(vm, BookedVm::new);
-        }
-      }
-    }
-    if (scenario == null) {
-      boundEarly.stream()
-          .filter(each -> !each.getKey().isFinished())
-          .forEach(each -> bookBound(each.getKey(), each.getValue()));
-      scenario = describe();
-    }
-    boolean any = false;
-    for (int slot = 0; slot < open.length; slot++) {
-      var row = slots.rows.get(slot);
-      open[slot] = row != null && row.canRun(cloudlet);
-      any |= open[slot];
-    }
-    return any;
+    return chosen;
   }
 
   private DispatchScenario describe() {

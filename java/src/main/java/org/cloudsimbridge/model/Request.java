@@ -12,6 +12,7 @@ record Request(ModelScenario scenario, Setup setup) {
   static final String NO_DECISION = "model";
   static final String PLACEMENT = "placement";
   static final String DISPATCH = "dispatch";
+  static final String BATCH = "batch";
 
   /** The one that it names, or else the one that its tensors belong to. */
   String decision(Set<String> questions) {
@@ -21,8 +22,11 @@ record Request(ModelScenario scenario, Setup setup) {
     }
     var words = new HashSet<>(setup.getObserveList());
     words.add(setup.getAction());
-    if (!Collections.disjoint(words, List.of("hosts", "history", "matrix"))) {
+    if (!Collections.disjoint(words, List.of("hosts", "history", "matrix", "new_vms"))) {
       return PLACEMENT;
+    }
+    if (!Collections.disjoint(words, List.of("tasks", "run_s", "schedule"))) {
+      return BATCH;
     }
     boolean dispatches = !Collections.disjoint(words, List.of("job", "vms", "vm"));
     return !dispatches && questions.size() == 1 ? questions.iterator().next() : DISPATCH;

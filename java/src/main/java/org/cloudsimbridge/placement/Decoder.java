@@ -152,7 +152,7 @@ final class Decoder {
       }
       return;
     }
-    if (vm.host != null && scenario.getNoMigration()) {
+    if (vm.host != null && lobby.pinned) {
       observer.overruled(vm, hosts.get(wanted), vm.host, Reason.NO_MIGRATION);
       return;
     }
@@ -177,6 +177,9 @@ final class Decoder {
   /** Its highest-scored host, or -1. Ties go to staying, then to the lower number. */
   private int best(TracedVm vm, int stay, boolean acceptableOnly) {
     int row = vm.slot * cores.length;
+    if (stay != -1 && lobby.pinned) {
+      return stay;
+    }
     int best = stay;
     float bestScore = stay == -1 ? Float.NEGATIVE_INFINITY : scores[row + stay];
     for (int host = 0; host < cores.length; host++) {
@@ -246,7 +249,7 @@ final class Decoder {
   }
 
   private void writeMaskRow(TracedVm vm, byte[] mask, int row) {
-    boolean free = vm.migration == null && (vm.host == null || !scenario.getNoMigration());
+    boolean free = vm.migration == null && (vm.host == null || !lobby.pinned);
     for (int host = 0; host < cores.length; host++) {
       mask[row + host] = (byte) (free & acceptable(vm, host) ? 1 : 0);
     }

@@ -23,7 +23,11 @@ final class Lobby {
   /** Those of them that {@code new_vms} shows. */
   final List<TracedVm> offered = new ArrayList<>();
 
-  private final PlacementScenario scenario;
+  final PlacementScenario scenario;
+
+  /** Whether VMs that run must stay in this decision. They may move at an interval's first. */
+  boolean pinned;
+
   private final Function<Queued, TracedVm> create;
 
   /** The hosts that may have room for a VM that was turned away. */

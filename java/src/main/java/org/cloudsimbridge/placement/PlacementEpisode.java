@@ -78,6 +78,7 @@ public final class PlacementEpisode implements Episode {
     }
     admit();
     noteArrivals(census());
+    lobby.pinned = scenario.getNoMigration();
     lobby.offer();
   }
 
@@ -102,6 +103,7 @@ public final class PlacementEpisode implements Episode {
       atInterval = advance();
       reward += atInterval ? lastReward.total() : 0;
     }
+    lobby.pinned = scenario.getNoMigration() || !atInterval;
     datacenter.catchUp();
     if (ended()) {
       cutOff();
@@ -260,7 +262,7 @@ public final class PlacementEpisode implements Episode {
   }
 
   private TracedVm create(Lobby.Queued queued) {
-    return new TracedVm(queued, scenario, broker, looks.atVms());
+    return new TracedVm(queued, lobby, broker, looks.atVms());
   }
 
   /** After a decision: whether this VM has found a host, or is now rejected. */

@@ -101,7 +101,7 @@ public final class Tables {
   }
 
   private static boolean showsEnd(TracedVm vm) {
-    var scenario = vm.scenario;
+    var scenario = vm.lobby.scenario;
     return !scenario.hasReplay()
         || (scenario.getReplay().getLifetimesKnown() && vm.task.durationS < FOR_EVER_S);
   }
@@ -111,7 +111,7 @@ public final class Tables {
     if (vm.migration != null) {
       return vm.migration.target().index;
     }
-    return vm.host != null && vm.scenario.getNoMigration() ? vm.host.index : -1;
+    return vm.host != null && vm.lobby.pinned ? vm.host.index : -1;
   }
 
   static void writeHosts(PlacementEpisode episode, ByteBuffer out) {

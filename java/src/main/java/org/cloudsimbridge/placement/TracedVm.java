@@ -1,7 +1,6 @@
 package org.cloudsimbridge.placement;
 
 import org.cloudsimbridge.engine.FcfsScheduler;
-import org.cloudsimbridge.v1.PlacementScenario;
 import org.cloudsimplus.brokers.DatacenterBroker;
 import org.cloudsimplus.schedulers.MipsShare;
 import org.cloudsimplus.vms.VmSimple;
@@ -11,7 +10,7 @@ import org.cloudsimplus.vms.VmSimple;
  * replayed request, whose lifetime is fixed.
  */
 final class TracedVm extends VmSimple {
-  final PlacementScenario scenario;
+  final Lobby lobby;
   final Arrival arrival;
   final Task task;
   final double capacityMips;
@@ -64,13 +63,13 @@ final class TracedVm extends VmSimple {
   private double demandedBeforeIntervalMi;
   private int migrationsBeforeInterval;
 
-  TracedVm(
-      Lobby.Queued queued, PlacementScenario scenario, DatacenterBroker broker, boolean tracked) {
+  TracedVm(Lobby.Queued queued, Lobby lobby, DatacenterBroker broker, boolean tracked) {
     super(
         queued.arrival().id(),
         (long) Math.ceil(queued.arrival().coreMips()),
         (long) Math.ceil(queued.arrival().cores()));
-    this.scenario = scenario;
+    this.lobby = lobby;
+    var scenario = lobby.scenario;
     arrival = queued.arrival();
     firstInterval = queued.interval();
     queuedS = queued.timeS();

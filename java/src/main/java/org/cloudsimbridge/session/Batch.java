@@ -42,7 +42,7 @@ public final class Batch<E extends Episode> {
   private final TensorSpec action;
   private final int actionBytes;
   private final List<Lane> lanes = new ArrayList<>();
-  private final List<byte[]> observations = new ArrayList<>(); // each [envs, ...]
+  private final Blocks blocks; // the action and then the observations, each [envs, ...]
   private final ByteBuffer rewards; // [envs]
 
   /** One environment's place in the batch. */
@@ -93,12 +93,12 @@ public final class Batch<E extends Episode> {
     for (int env = 0; env < envs; env++) {
       lanes.add(new Lane());
     }
-    for (var observable : observables) {
-      int bytes = (int) Specs.bytes(observable.spec());
-      var block = new byte[envs * bytes];
-      observations.add(block);
+    var sizes = new ArrayList<>(List.of(envs * actionBytes));
+    observables.forEach(each -> sizes.add(envs * (int) Specs.bytes(each.spec())));
+    blocks = Blocks.of(sizes, setup.getMemory());
+    for (int i = 1; i < sizes.size(); i++) {
       for (int env = 0; env < envs; env++) {
-        lanes.get(env).outputs.add(part(ByteBuffer.wrap(block), env, bytes));
+        lanes.get(env).outputs.add(part(blocks.buffers().get(i), env, sizes.get(i) / envs));
       }
     }
   }
@@ -107,6 +107,7 @@ public final class Batch<E extends Episode> {
     return org.cloudsimbridge.v1.Specs.newBuilder()
         .addAllObservations(observables.stream().map(Observable::spec).toList())
         .setAction(action)
+        .addAllOffsets(blocks.offsets())
         .setModelVersion(environment.modelVersion())
         .setTimeLimited(environment.timeLimited())
         .build();
@@ -118,7 +119,11 @@ public final class Batch<E extends Episode> {
    * @throws IllegalArgumentException if the step is not valid
    */
   public void accept(Step step) {
-    var actions = step.getAction().asReadOnlyByteBuffer().slice();
+    Require.that(blocks.shared() || !step.getActionShared(), "this session shares no memory");
+    var actions =
+        step.getActionShared()
+            ? blocks.buffers().get(0)
+            : step.getAction().asReadOnlyByteBuffer().slice();
     if (actions.hasRemaining() && actions.remaining() != lanes.size() * actionBytes) {
       throw new IllegalArgumentException(
           "the action has %d bytes; expected %d"
@@ -145,7 +150,9 @@ public final class Batch<E extends Episode> {
   public Outcome step() {
     forEachLane(this::advance);
     var outcome = Outcome.newBuilder().setRewards(UnsafeByteOperations.unsafeWrap(rewards.array()));
-    observations.forEach(block -> outcome.addObservations(UnsafeByteOperations.unsafeWrap(block)));
+    for (int i = 1; !blocks.shared() && i < blocks.buffers().size(); i++) {
+      outcome.addObservations(UnsafeByteOperations.unsafeWrap(blocks.buffers().get(i).array()));
+    }
     for (int env = 0; env < lanes.size(); env++) {
       var lane = lanes.get(env);
       if (lane.reset != null && lane.episode.scenario() != null) {

@@ -1,4 +1,4 @@
-"""Numba's two decorators as the placement agents use them."""
+"""Numba's two decorators as the agents use them."""
 
 import contextlib
 import shutil
@@ -11,7 +11,6 @@ from typing import Any
 import numba
 from numba.extending import register_jitable
 
-from cloudsim_agents.placement.fit import fits
 from cloudsim_bridge import cache_folder, checksums
 
 _NUMBA: Any = numba.config
@@ -24,12 +23,10 @@ inner: Callable[[Any], Any] = register_jitable(
 Callers wrap constants in `np.int64`, or Numba would compile it anew for each constant.
 """
 
-inner(fits)
-
 
 def entry(function: Any) -> Any:
     """For a function that Python calls."""
-    folder, theirs = _cache(), _NUMBA.CACHE_DIR
+    folder, theirs = _cache(_sources(function)), _NUMBA.CACHE_DIR
     _NUMBA.CACHE_DIR = folder  # read once, as the function is decorated
     try:
         return numba.njit(cache=bool(folder), error_model="numpy")(function)
@@ -37,13 +34,18 @@ def entry(function: Any) -> Any:
         _NUMBA.CACHE_DIR = theirs
 
 
+def _sources(function: Any) -> Path:
+    """The folder of its environment's agents."""
+    root, file = Path(__file__).parent, Path(function.__code__.co_filename)
+    return next((each for each in file.parents if each.parent == root), file.parent)
+
+
 @cache
-def _cache() -> str:
-    """A folder for this state of all the sources, or "" if none can be written.
+def _cache(sources: Path) -> str:
+    """For this state of all these sources, or "" if none can be written.
 
     By itself, Numba renews a cached function only when that function's own file changes.
     """
-    sources = Path(__file__).parent
     name, beside = f"numba-{checksums.code_checksum(sources)[:16]}", sources / "__pycache__"
     for stale in set(beside.glob("numba-*")) - {beside / name}:
         shutil.rmtree(stale, ignore_errors=True)

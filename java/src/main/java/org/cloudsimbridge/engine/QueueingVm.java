@@ -1,23 +1,17 @@
-package org.cloudsimbridge.dispatch;
+package org.cloudsimbridge.engine;
 
-import org.cloudsimbridge.engine.FcfsScheduler;
-import org.cloudsimbridge.v1.DispatchScenario;
 import org.cloudsimplus.brokers.DatacenterBroker;
 import org.cloudsimplus.vms.VmSimple;
 
 /** A one-core VM with an FCFS queue. */
-final class QueueingVm extends VmSimple {
-  final DispatchScenario.Vm spec;
-  final double mips;
+public final class QueueingVm extends VmSimple {
+  /** When its queue ran, or is expected to run, empty. Its environment keeps it. */
+  public double freeAtS;
+
   final FcfsScheduler queue = new FcfsScheduler();
 
-  /** When its queue ran, or will run, empty. */
-  double freeAtS;
-
-  QueueingVm(int id, DispatchScenario.Vm spec, double baseMips, DatacenterBroker broker) {
-    super(id, Math.ceil(baseMips * spec.getSpeed()), 1);
-    this.spec = spec;
-    mips = baseMips * spec.getSpeed();
+  public QueueingVm(int id, double mips, DatacenterBroker broker) {
+    super(id, Math.ceil(mips), 1);
     // The constructor cuts MIPS to a whole number, and drops a scheduler that it is given.
     setMips(mips);
     setCloudletScheduler(queue);

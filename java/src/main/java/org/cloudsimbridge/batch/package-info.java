@@ -1,0 +1,2 @@
+/** Batches and workflows: the makespan problem. */
+package org.cloudsimbridge.batch;
