@@ -71,6 +71,12 @@ def model(
     return "scenario=Model.java"
 
 
+def test_a_batch_agent_maps_all_waiting_cloudlets_at_once():
+    (summary,) = evaluated(model(), "agent=max_min")
+    assert (summary["decisions"], summary["cloudlets_finished"]) == (1, 4)
+    assert summary["makespan_s"] == pytest.approx(15, abs=0.5)  # as written, it is 20
+
+
 def children():
     return [each for each in psutil.Process().children(True) if "Runner" in str(each.cmdline())]
 

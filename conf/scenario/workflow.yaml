@@ -5,6 +5,6 @@ defaults:
 
 name: workflow
 layers:
-  width: 12  # tasks, on average
+  width: 20  # tasks, on average
   max_parents: 3
   data_mb: 400.0  # on an edge, on average

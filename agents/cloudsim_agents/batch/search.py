@@ -12,6 +12,7 @@ from cloudsim_bridge.bounds import Positive
 
 _STAGES = 24
 _PASSES = 3
+_MOST_ROUNDS = 12
 # What an effort of 1 buys. They are counts, not seconds, so that a run repeats.
 _BALANCING_TRIALS = 12_000_000
 _LISTING_STEPS = 60_000_000
@@ -60,10 +61,13 @@ class Search(Searching):
                 keys, side = -plan.order.argsort().astype(float), 1 - side
 
     def _anneal(self, best: Best, rng: np.random.Generator) -> None:
-        graph, vms = best.graph, best.plan.vms.copy()
-        order = in_order(graph, best.plan.order.argsort().astype(float))
-        steps = 2 * len(vms) + len(graph.parents.others) + 40
-        trials = int(self._effort * min(_ANNEALING_STEPS / steps / _STAGES, 20 * len(vms) ** 2))
-        for heat in -best.reward / len(vms) * self._heat * np.geomspace(1, 0.01, _STAGES):
-            found = anneal(graph, best.prices, vms, order, trials, heat, rng.integers(2**32))
-            best.offer(Plan(*found), trials)
+        """A small graph has the time to be heated again, and to other temperatures."""
+        graph, tasks = best.graph, len(best.graph.rows)
+        affordable = self._effort * _ANNEALING_STEPS / (2 * tasks + len(graph.parents.others) + 40)
+        rounds = int(np.clip(affordable / (_STAGES * 10 * tasks**2), 1, _MOST_ROUNDS))
+        trials = int(min(affordable / rounds / _STAGES, 20 * tasks**2))
+        for factor in np.resize([1, 10, 3], rounds):
+            vms, order = best.plan.vms.copy(), best.plan.order.copy()
+            for heat in -best.reward / tasks * factor * self._heat * np.geomspace(1, 0.01, _STAGES):
+                found = anneal(graph, best.prices, vms, order, trials, heat, rng.integers(2**32))
+                best.offer(Plan(*found), trials)
