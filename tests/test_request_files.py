@@ -87,7 +87,12 @@ def test_opendcs_older_schemas_are_the_same_trace():
     parts = {"duration": [30_000, 60_000, 15_000], "cpu_usage": [1000.0, 0.0, 3000.0]}
     ends = {"timestamp": [start + timedelta(seconds=s) for s in (105, 30)], "id": ["7"] * 2}
     tables = {
-        "new/tasks": {"id": [7], "submission_time": [5], "duration": [105_000], **sizes},
+        "new/tasks": {
+            "id": [7],
+            "submission_time": [1_665_014_400_000],
+            "duration": [105_000],
+            **sizes,
+        },
         "new/fragments": {"id": [7] * 3, **parts},
         "old/tasks": {"id": ["7"], "submission_time": [start], "duration": [105_000], **sizes},
         "old/fragments": {"id": ["7"] * 3, "cpu_count": [2] * 3, **parts},

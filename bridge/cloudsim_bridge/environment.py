@@ -37,6 +37,8 @@ class Environment:
     """The option of `scenario=` that Gymnasium takes by default."""
     metrics: Sequence[str]
     """Those of a report's tables, the reward first."""
+    metrics_if_any: Sequence[str] = ()
+    """Those of features that may be off. They are shown where some run has a value but 0."""
     further_metrics: Sequence[str] = ()
     """Those that a run prints besides."""
     metrics_by_scenario: Mapping[str, Sequence[str]] = field(default_factory=dict)

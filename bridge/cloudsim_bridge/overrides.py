@@ -16,7 +16,7 @@ from hydra.errors import HydraException
 from cloudsim_bridge import own_files
 from cloudsim_bridge.environment import environments
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.settings import PATH_KEYS
+from cloudsim_bridge.settings import MAYBE_PATH_KEYS, PATH_KEYS
 from cloudsim_bridge.storage import CONF
 
 _NEVER_LISTS = {"out", "time_format"}
@@ -85,7 +85,7 @@ def _translated(override: str, sweeping: bool, folders: Sequence[Path] = ()) -> 
     if ".tune." in key and value.endswith(")"):
         return f"++{key.lstrip('+')}={_spelled(_search_space(override))}"
     is_text = last in _TEXT_KEYS or ".columns." in key or ("/" in value and _exists(value))
-    is_text &= not (last == "fleet" and value.startswith("[") and not _exists(value))
+    is_text |= last in MAYBE_PATH_KEYS and not value.isdigit() and _exists(value)
     if not equals or not is_text or (_HYDRAS.fullmatch(value) and not _exists(value)):
         return override
     values = _listed(value) if sweeping and last not in _NEVER_LISTS else [value]

@@ -16,8 +16,10 @@ from cloudsim_bridge.errors import BridgeError
 
 T = TypeVar("T")
 
-PATH_KEYS = frozenset({"path", "file", "checkpoint", "start_from", "dataset", "fleet", "runtimes"})
+PATH_KEYS = frozenset({"path", "file", "checkpoint", "start_from", "dataset", "runtimes"})
 """The settings, in any section, that name a file or a folder."""
+MAYBE_PATH_KEYS = frozenset({"fleet", "carbon", "price"})
+"""Those that may hold something else."""
 
 _STRICT = pydantic.ConfigDict(
     extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
@@ -46,14 +48,7 @@ def plain(section: DictConfig | Mapping[str, Any]) -> dict[str, Any]:
 
 def stored_form(section: DictConfig) -> dict[str, Any]:
     """`plain`, with its paths absolute, so that a repeat finds them from anywhere."""
-    values = plain(section)
-    for key in PATH_KEYS & values.keys():
-        if (
-            isinstance(values[key], str)
-            and values[key]
-            and (path := Path(values[key]).expanduser()).exists()
-        ):
-            values[key] = str(path.absolute())
+    values = _with_absolute_paths(plain(section))
     if entries := values.get("classpath"):
         entries = entries.split(os.pathsep) if isinstance(entries, str) else entries
         values["classpath"] = [str(Path(str(each)).expanduser().absolute()) for each in entries]
@@ -86,6 +81,16 @@ def target_of(section: DictConfig, key: str) -> Any:
     except ImportError as error:
         cause = error.__cause__ or error
         raise BridgeError(f"{key}._target_: cannot load {section._target_}: {cause}") from error
+
+
+def _with_absolute_paths(values: dict[str, Any]) -> dict[str, Any]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            _with_absolute_paths(value)
+        elif key in PATH_KEYS | MAYBE_PATH_KEYS and isinstance(value, str) and value:
+            path = Path(value).expanduser()
+            values[key] = str(path.absolute()) if path.exists() else value
+    return values
 
 
 def _describe(problem: Mapping[str, Any], key: str, build: Any) -> str:

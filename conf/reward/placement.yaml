@@ -3,6 +3,8 @@ alpha: 1.0
 beta: 1.0
 gamma: 0.1
 lambda: 4.0
+carbon: 0.0  # weighs E at the intensity of each site, over 400 g/kWh
+bill: 0.0  # and at its price, over 100 for a MWh
 sla: share  # or indicator: 1 if more than sla_tolerance went unserved or a task is overdue
 sla_tolerance: 0.01
 max_slowdown: 100.0

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import validate_call
 
 from cloudsim_agents.batch.annealing import anneal, balance
-from cloudsim_agents.batch.graph import Plan, in_order
+from cloudsim_agents.batch.graph import Plan
 from cloudsim_agents.batch.lists import inserted, optimistic_costs, upward_ranks
 from cloudsim_agents.batch.score import is_bag
 from cloudsim_agents.batch.searching import Best, Searching

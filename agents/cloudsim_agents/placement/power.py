@@ -36,3 +36,10 @@ def watts_per_mips(scenario: PlacementScenario) -> np.ndarray:
     """[host types], at full load."""
     mips = [max(kind.cores * kind.core_mips, 1) for kind in scenario.host_types]
     return power_tables_w(scenario)[:, -1] / mips
+
+
+def by_type(scenario: PlacementScenario, kinds: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """From [..., hosts] to [..., host types], for what is the same at all hosts of a type."""
+    result = np.zeros((*kinds.shape[:-1], len(scenario.host_types)))
+    np.put_along_axis(result, kinds, values, -1)
+    return result

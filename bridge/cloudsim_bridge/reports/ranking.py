@@ -46,7 +46,10 @@ class Ranking:
         lists = map(
             environment.metrics_by_scenario.get, (scenario["name"], scenario.get("extends", ""))
         )
-        return environment.shown(next(filter(None, lists), environment.metrics), present)
+        usual = next(filter(None, lists), environment.metrics)
+        runs = [run for each in self.entrants for run in each.runs]
+        on = [m for m in environment.metrics_if_any if any(run.summary.get(m) for run in runs)]
+        return environment.shown([*usual[:2], *on, *usual[2:]], present)
 
     def metric(self, name: str) -> Metric:
         known = find_environment(self.study.environment).metric(name)

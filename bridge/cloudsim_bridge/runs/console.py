@@ -13,8 +13,9 @@ _OF_ANY = ("decision_ms", "validation_reward", "convergence_cpu_s", "cpu_s", "sa
 def summary_table(problem: Problem, path: Path, summary: Mapping[str, Any]) -> str:
     environment = find_environment(problem.environment)
     numbers = [name for name, value in summary.items() if isinstance(value, int | float | None)]
+    on = [name for name in environment.metrics_if_any if summary.get(name)]
     shown = environment.shown(
-        (*environment.metrics, *environment.further_metrics, *_OF_ANY), numbers
+        (*environment.metrics, *on, *environment.further_metrics, *_OF_ANY), numbers
     )
     rows = [f"{printable(name):<22}{_cell(summary[name]):>12}" for name in shown]
     return "\n".join([*rows, f"All results are in {path}"])

@@ -32,6 +32,9 @@ class Layout(Protocol):
     def is_complete(self, found: Mapping[str, int]) -> bool:
         """Whether no other line could be a better header."""
 
+    def missing(self, source: str, header: Sequence[str]) -> BridgeError:
+        """What to say of a file in which no line matches."""
+
 
 @dataclass(frozen=True)
 class Named:

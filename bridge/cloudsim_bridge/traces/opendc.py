@@ -16,6 +16,7 @@ from cloudsim_bridge.traces.sheet import Sheet
 from cloudsim_bridge.traces.table_file import read_table
 
 _NEVER = "^$"
+_YEAR_MS = 365 * 86_400_000  # an earlier time is no date
 _KB_PER_MB = 1000  # as OpenDC has it
 _ROLES = {"tasks": "tasks", "meta": "tasks", "fragments": "fragments", "trace": "fragments"}
 _LAYOUTS = {
@@ -69,12 +70,13 @@ def read_workload(path: Path, workload: str | None) -> Requests:
         else 0,
     }
     notes = [f"{count:,} {what}" for what, count in counts.items() if count]
-    created_ms -= created_ms.min(initial=np.inf)
+    created_ms -= (first_ms := created_ms.min(initial=np.inf))
     return Requests.of(
         **named,
         **packed(vm, until_ms / 1000, mhz / capacity_mhz[vm], np.ones(count)),
         created_s=created_ms / 1000,
         deleted_s=(created_ms + np.where(bare, stated_ms, lifetime_ms)) / 1000,
+        start_s=first_ms / 1000 if first_ms > _YEAR_MS else None,
         cores=cores,
         core_mips=capacity_mhz / cores,
         ram_mb=ram_mb,

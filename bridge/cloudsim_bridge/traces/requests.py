@@ -16,7 +16,7 @@ MB_PER_GB = 1024
 
 _LONGEST_S = 2**29  # 17 years
 _SHOWN_NAMES = 10
-_NOT_BY_VM = ("cpu", "until_s", "notes", "end_s")
+_NOT_BY_VM = ("cpu", "until_s", "notes", "end_s", "start_s")
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Requests:
     notes: tuple[str, ...] = ()
     end_s: float | None = None
     """Where the record stops, if that is before its last event."""
+    start_s: float | None = None
+    """Its time 0 in seconds from 1970, where the trace has dates."""
 
     @classmethod
     def of(
@@ -68,7 +70,7 @@ class Requests:
 
     @property
     def checksum(self) -> str:
-        digest = hashlib.sha256(repr(self.end_s).encode())
+        digest = hashlib.sha256(np.array([self.end_s, self.start_s], float).tobytes())
         for name in (each.name for each in fields(self)):
             if isinstance(values := getattr(self, name), np.ndarray) and name != "name":
                 digest.update(np.ascontiguousarray(values).data)
@@ -86,6 +88,7 @@ class Requests:
             part,
             created_s=part.created_s - start_s,
             deleted_s=part.deleted_s - start_s,
+            start_s=None if self.start_s is None else self.start_s + start_s,
             end_s=None if end_s is None else end_s - start_s,
         )
 

@@ -25,6 +25,7 @@ class Sheet:
     """What the file calls each of them."""
     unused: Sequence[str]
     row_word: str
+    format_key: str = "trace.time_format"
     named_by: str | None = None
     """The column by which a message names a row."""
 
@@ -41,8 +42,8 @@ class Sheet:
         self.require(name, (column.str.len_bytes() > 0).fill_null(False), "a value")
         return column
 
-    def numbers(self, name: str, what: str, suffix: str = "") -> np.ndarray:
-        """Numbers of 0 or more, with NaN for empty cells. They may end in `suffix`."""
+    def numbers(self, name: str, what: str, suffix: str = "", least: float = 0) -> np.ndarray:
+        """Numbers of `least` or more, with NaN for empty cells. They may end in `suffix`."""
         column = self.frame[name]
         if not (column.dtype.is_numeric() or column.dtype == pl.String):
             raise BridgeError(f"{self.source}: {name} holds {column.dtype}; expected {what}")
@@ -54,7 +55,7 @@ class Sheet:
             values = self._spelled_numbers(name, suffix)
             self.require(name, values.is_not_null() | self._missing(name), what)
         numbers = values.to_numpy()
-        self.require(name, ~((numbers < 0) | (numbers == np.inf)), what)
+        self.require(name, ~((numbers < least) | np.isinf(numbers)), what)
         return numbers
 
     def has_percent_signs(self, name: str) -> bool:
@@ -97,7 +98,7 @@ class Sheet:
         tried = readings(texts, time_format)
         best = min(tried.values(), key=pl.Series.null_count, default=texts.clear(len(texts)))
         hint = f"the form {time_format}" if time_format else "seconds, or dates in one form"
-        self.require(name, best.is_not_null() | texts.is_null(), f"{hint} (see trace.time_format)")
+        self.require(name, best.is_not_null() | texts.is_null(), f"{hint} (see {self.format_key})")
         whole = {
             form: seconds(us, epoch)
             for form, us in tried.items()
@@ -109,7 +110,7 @@ class Sheet:
                 self.require(
                     name,
                     ~(np.abs(times_s - other_s) > 0),
-                    f"a date with one reading; set trace.time_format to '{form}' or '{other}'",
+                    f"a date with one reading; set {self.format_key} to '{form}' or '{other}'",
                 )
         return times_s
 
@@ -126,7 +127,7 @@ class Sheet:
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
-        marked = self.frame.select(pl.col(pl.String).str.contains(r"^\d+,(\d\d?|\d{4,}) ?%?$"))
+        marked = self.frame.select(pl.col(pl.String).str.contains(r"^-?\d+,(\d\d?|\d{4,}) ?%?$"))
         return any(column.any() for column in marked)
 
     def _missing(self, name: str) -> pl.Series:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from cloudsim_bridge.errors import BridgeError
-from cloudsim_bridge.traces.columns import Headless, Layout, Named, Wide, key
+from cloudsim_bridge.traces.columns import Headless, Layout, Named, key
 from cloudsim_bridge.traces.files import COMMENT_MARK, File
 from cloudsim_bridge.traces.sheet import LINE, Sheet
 
@@ -29,9 +29,7 @@ class NoHeader(BridgeError):
     """The file has no line with the columns that were asked for."""
 
 
-def read_table(
-    file: File, named: Named | Wide | Headless, otherwise: Layout | None = None
-) -> Sheet:
+def read_table(file: File, named: Layout, otherwise: Layout | None = None) -> Sheet:
     """The `named` columns or, if no line has those, the ones of the other layout."""
     source, text, frame = str(file.name), "", None
     try:

@@ -56,9 +56,12 @@ class Consolidation(Agent):
         homeless = np.flatnonzero(vms["movable"] & (vms["host"] == NOWHERE))
         packing.place(*state, homeless[np.argsort(-vms["key"][homeless], kind="stable")], scratch)
         used = np.flatnonzero(~hosts["hot"] & hosts["on"] & (hosts["count"] > 0))
-        loads = hosts["demand"][used, 0] / hosts["mips"][used]
-        packing.drain(*state, used[np.argsort(loads, kind="stable")], scratch)
+        packing.drain(*state, used[self._to_drain(hosts[used])], scratch)
         return vms["host"]
+
+    def _to_drain(self, hosts: np.ndarray) -> np.ndarray:
+        """The order in which these hosts are emptied into the later ones."""
+        return np.argsort(hosts["demand"][:, 0] / hosts["mips"], kind="stable")
 
     def _relieve(self, state: tuple, movable: np.ndarray, mips: np.ndarray) -> None:
         vms = state[0]

@@ -150,7 +150,7 @@ def _worth_trying(hosts: np.ndarray, seen: np.ndarray, out: np.ndarray) -> int:
     for index in range(len(hosts)):
         host = hosts[index]
         unused = host.count == 0 and not host.on
-        if not host.hot and not (unused and seen[host.kind]):
+        if host.cores > 0 and not host.hot and not (unused and seen[host.kind]):
             out[count] = index
             count += 1
             seen[host.kind] |= unused

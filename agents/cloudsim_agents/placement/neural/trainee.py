@@ -45,7 +45,10 @@ class Playground:
 
     def __init__(self, trainee: Trainee, envs: int, copies: int = 1) -> None:
         policy, _, problem, self._rng, ranges = trainee
-        self._ranges = ranges if policy.reads_reward and not problem.reward else None
+        # Only the paper's four weights can be varied.
+        weights = problem.message.reward
+        is_fixed = problem.reward or weights.per_carbon_w or weights.per_bill_w
+        self._ranges = ranges if policy.reads_reward and not is_fixed else None
         self._policy = policy
         observe = (*policy.observes, "reward_terms")
         self.episodes = Episodes(problem, observe, envs, self._rng, copies, "hosts")

@@ -9,7 +9,7 @@ import numpy as np
 from cloudsim_agents.compiled import inner
 from cloudsim_agents.placement.layout import HOST_FIELDS, NOWHERE, VM_FIELDS, empty_layout
 from cloudsim_agents.placement.planner.forecast import Forecast
-from cloudsim_agents.placement.power import power_tables_w, power_w
+from cloudsim_agents.placement.power import by_type, power_tables_w, power_w
 from cloudsim_agents.placement.weights import weights_of
 from cloudsim_bridge import Observation
 from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
@@ -26,6 +26,10 @@ VM = np.dtype(
         ("move_cost", "f8"),  # the part that does not grow with the move's duration
         ("move_cost_mbps", "f8"),  # the rest, to be divided by the bandwidth
         ("source_mbps", "f8"),
+        ("site", "f8"),
+        ("far_mbps", "f8"),  # the most that a move to another site gets
+        ("far_cost", "f8"),  # and what it costs besides
+        ("wait_cost", "f8"),  # of a whole interval in which its next host boots
         ("min_mbps", "f8"),  # a slower move would outlast the interval, or the VM
         ("before", "i8"),  # its host before the round of search
         ("start", "i8"),  # and before the first round
@@ -37,6 +41,8 @@ HOST = np.dtype(
         *HOST_FIELDS,
         *_LOAD,
         ("mbps", "f8"),
+        ("site", "f8"),
+        ("unready", "f8"),  # the share of the interval before it serves
         ("wake_cost", "f8"),
         ("per_unserved_mips", "f8"),
         ("per_stalled_vm", "f8"),
@@ -93,7 +99,8 @@ class Prices:
             [kind.price_per_h * (not scenario.keep_on) for kind in scenario.host_types]
         )
         # [..., host types, loads], the cost of power and price.
-        self.tables = (
+        self._tables_w, self._per_dollar_h = tables_w, gamma / reward.price_scale_per_h
+        self.tables = self._without_grid = (
             self.per_w[..., None] * tables_w
             + (gamma * prices / reward.price_scale_per_h)[..., None]
         )
@@ -110,10 +117,9 @@ class Prices:
         hosts["per_unserved_mips"] = per_mips = self._sla / _at_least_1(mean_mips)
         hosts["per_stalled_vm"] = per_vm = self._beta / _at_least_1(presence)
         hosts["mbps"] = observation["hosts"]["bandwidth_mbps"]
-        idle = self.per_w * self._idle_w[hosts["kind"]]
-        hosts["wake_cost"] = (
-            ~hosts["on"] * idle * scenario.switch_on_s / scenario.interval_s / self._horizon
-        )
+        idle = self._per_w(observation["hosts"]) * self._idle_w[hosts["kind"]]
+        waking_s = (0 if scenario.boot_s else scenario.switch_on_s) + scenario.shutdown_s
+        hosts["wake_cost"] = ~hosts["on"] * idle * waking_s / scenario.interval_s / self._horizon
 
         # At this bandwidth a move takes one interval.
         interval_mbps = 8 * vms["ram_mb"] / migration.bandwidth_share / scenario.interval_s
@@ -126,7 +132,43 @@ class Prices:
         vms["move_cost_mbps"] = interval_mbps * (slowdown + lingering) / self._horizon
         vms["min_mbps"] = interval_mbps / np.clip(left, 1e-9, 1)
         vms["source_mbps"] = np.take_along_axis(hosts["mbps"], vms["origin"], -1)
+        if scenario.HasField("grid"):
+            self._price_sites(observation["hosts"], vms, hosts)
+        if scenario.boot_s or scenario.shutdown_s:
+            hosts["unready"] = observation["hosts"]["ready_in_s"] / scenario.interval_s
+            stalled = forecast.mean_mips * per_mips + per_vm
+            vms["wait_cost"] = np.where(
+                vms["origin"] == NOWHERE, stalled, lingering / self._horizon
+            )
         return vms, hosts
+
+    def _per_w(self, seen: np.ndarray) -> np.ndarray:
+        """At each host, with its carbon and its bill."""
+        if not self._scenario.HasField("grid"):
+            return self.per_w
+        reward = self._scenario.reward
+        return (
+            self.per_w
+            + reward.per_carbon_w * seen["carbon"]
+            + reward.per_bill_w * seen["electricity_price"]
+        )
+
+    def _price_sites(self, seen: np.ndarray, vms: np.ndarray, hosts: np.ndarray) -> None:
+        """It also brings `tables` up to the present signals."""
+        scenario, migration, per_w = self._scenario, self._scenario.migration, self._per_w(seen)
+        grid_per_w = by_type(scenario, hosts["kind"], per_w - self.per_w)
+        self.tables = self._without_grid + grid_per_w[..., None] * self._tables_w
+        hosts["site"], vms["far_mbps"] = (
+            seen["site"],
+            migration.far_mbps / migration.bandwidth_share,
+        )
+        vms["site"], at_source = (
+            np.take_along_axis(each, vms["origin"], -1) for each in (seen["site"], per_w)
+        )
+        mb_per_s = vms["ram_mb"] / scenario.interval_s / self._horizon
+        vms["move_cost"] += (at_source - self.per_w) * migration.energy_j_per_mb * mb_per_s
+        fee = self._per_dollar_h * 3600 * migration.far_cost_per_mb
+        vms["far_cost"] = (at_source * migration.far_energy_j_per_mb + fee) * mb_per_s
 
 
 def _at_least_1(loads: np.ndarray) -> np.ndarray:
@@ -163,18 +205,28 @@ def host_cost(tables: np.ndarray, host: Any, vm: Any, added: float) -> float:
             total += unserved_mips * (
                 host.per_unserved_mips + host.per_stalled_vm * vms / host.mips
             )
-    return total / PHASES + (total > 0) * host.wake_cost
+    return total / PHASES + (total != 0) * host.wake_cost
 
 
 @inner
 def move_cost(vm: Any, host: Any, index: int) -> float:
-    if vm.origin in (index, NOWHERE):
+    if vm.origin == index:
         return 0.0
-    mbps = min(vm.source_mbps, host.mbps)
-    return copying_cost(vm, mbps) if mbps > vm.min_mbps else _FORBIDDEN
+    is_too_slow = vm.origin != NOWHERE and _mbps(vm, host) <= vm.min_mbps
+    return _FORBIDDEN if is_too_slow else arrival_cost(vm, host)
 
 
 @inner
-def copying_cost(vm: Any, mbps: float) -> float:
+def arrival_cost(vm: Any, host: Any) -> float:
     """Within the coming interval, which a slow move outlasts."""
-    return vm.move_cost + vm.move_cost_mbps / max(mbps, vm.min_mbps)
+    waiting = vm.wait_cost * host.unready
+    if vm.origin == NOWHERE:
+        return waiting
+    copying = vm.move_cost + vm.move_cost_mbps / max(_mbps(vm, host), vm.min_mbps)
+    return waiting + copying + (vm.site != host.site) * vm.far_cost
+
+
+@inner
+def _mbps(vm: Any, host: Any) -> float:
+    mbps = min(vm.source_mbps, host.mbps)
+    return mbps if vm.site == host.site else min(mbps, vm.far_mbps)

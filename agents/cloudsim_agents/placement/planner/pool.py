@@ -25,6 +25,6 @@ def enlist(hosts: np.ndarray, pool: np.ndarray, size: int, index: int) -> int:
 @inner
 def next_unused(hosts: np.ndarray, kind: int, start: int) -> int:
     for index in range(start, len(hosts)):
-        if hosts[index].kind == kind and not hosts[index].listed:
+        if hosts[index].kind == kind and not hosts[index].listed and hosts[index].cores > 0:
             return index
     return NOWHERE

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from cloudsim_agents.compiled import entry, inner
 from cloudsim_agents.placement.layout import NOWHERE, can_hold, reserve
-from cloudsim_agents.placement.planner.cost import PHASES, Prices, add_load, copying_cost, host_cost
+from cloudsim_agents.placement.planner.cost import PHASES, Prices, add_load, arrival_cost, host_cost
 from cloudsim_agents.placement.planner.forecast import Forecaster
 from cloudsim_bridge import BridgeError, Observation
 from cloudsim_bridge.v1.placement_pb2 import PlacementScenario
@@ -59,8 +59,7 @@ def _costs(
             host = hosts[target]
             if target != vm.origin:
                 reserve(vm, host, 1.0)
-                if vm.origin != NOWHERE:
-                    costs[candidate] += copying_cost(vm, min(vm.source_mbps, host.mbps))
+                costs[candidate] += arrival_cost(vm, host)
             if not host.listed:
                 host.listed, used[count] = True, target
                 count += 1

@@ -5,6 +5,10 @@ from cloudsim_bridge.environment import Environment, Metric
 _TITLES = {
     "energy_kwh": Metric("energy (kWh)"),
     "energy_bound_kwh": Metric("energy bound (kWh)"),
+    "carbon_kg": Metric("carbon (kg)"),
+    "carbon_bound_kg": Metric("carbon bound (kg)"),
+    "electricity_cost": Metric("electricity bill"),
+    "tasks_evicted": Metric("tasks evicted"),
     "cost": Metric("cost ($)"),
     "migrations": Metric("migrations"),
     "migration_time_s": Metric("migration time (s)"),
@@ -37,6 +41,7 @@ _TITLES = {
 ENVIRONMENT = Environment(
     scenario="a2drl",
     metrics=("reward", "energy_kwh", "unserved_share", "migrations", "cost", "sla_violation_rate"),
+    metrics_if_any=("carbon_kg", "electricity_cost", "tasks_evicted", "tasks_rejected"),
     further_metrics=(
         "energy_bound_kwh",
         "slatah",
@@ -53,13 +58,12 @@ ENVIRONMENT = Environment(
             "hosts_on_mean",
             "unserved_share",
             "migrations",
-            "tasks_rejected",
             "queue_wait_s",
         ),
     },
     titles=_TITLES,
     options={"bound": False, "log_hosts": False, "log_vms": False},
-    replaced_whole=("host_types", "vm_types"),
+    replaced_whole=("host_types", "vm_types", "sites"),
     replay=f"{__name__}.replay.replay",
     scorer="cloudsim_agents.placement.planner.score.Scorer",
     gymnasium={"CloudSim/PlaceOne-v0": f"{__name__}.place_one:PlaceOneEnv"},

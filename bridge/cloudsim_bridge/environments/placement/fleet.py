@@ -41,6 +41,8 @@ class Fleet:
     """Each host's type, where a file gives the hosts."""
     notes: tuple[str, ...] = ()
     inputs: Mapping[str, str] = field(default_factory=dict)
+    sites: Sequence[int] = ()
+    """Each type's, once the hosts are spread over sites."""
 
     @classmethod
     def of(cls, fleet: str | list[str] | None, own: Mapping[str, HostType] | None) -> "Fleet":

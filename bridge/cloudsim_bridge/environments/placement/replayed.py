@@ -12,6 +12,7 @@ from pydantic import Field
 from cloudsim_bridge.bounds import Positive
 from cloudsim_bridge.environments.placement.datacenter import MAX_INTERVALS, Datacenter, Message
 from cloudsim_bridge.environments.placement.fleet import Fleet, HostType
+from cloudsim_bridge.environments.placement.grid import START
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.problem import Options, Problem, Workload, no_marks
 from cloudsim_bridge.settings import settings
@@ -39,9 +40,8 @@ class ReplayScenario(Datacenter):
         is_fixed = whole and not self.window_s and self.sample_share == 1
         samples = [draw(np.random.default_rng(n)) for n in range(1 if is_fixed else _SIZING_DRAWS)]
         known = whole or samples[0]
-        hosts = fleet.hosts(
-            self.hosts or (None if fleet.listed is not None else self._enough(fleet, samples))
-        )
+        count = self.hosts or (None if fleet.listed is not None else self._enough(fleet, samples))
+        fleet, hosts = self.spread(fleet, count)
         present = [fleet.types[index] for index in np.unique(hosts)]
         too_large = self._per_cycle(present, known) == 0
         if too_large.all():
@@ -61,7 +61,7 @@ class ReplayScenario(Datacenter):
             notes=known.notes if whole else (),
             marks=cache(whole.marks) if whole else no_marks,
         )
-        return self.around(problem, fleet, hosts, reward, options)
+        return self.around(problem, fleet, hosts, trace, reward, options)
 
     def _source(
         self, trace: Source
@@ -178,6 +178,7 @@ def _workload(requests: Requests, core_mips: float) -> Workload:
         "trace_begin": requests.load_begin,
         "trace_length": requests.load_length,
     }
+    real |= {} if requests.start_s is None else {START: np.array([requests.start_s])}
     return {name: values.astype(float) for name, values in real.items()} | {
         name: values.astype(np.int32) for name, values in whole.items()
     }

@@ -42,8 +42,7 @@ class PlacementScenario(Datacenter):
     min_ram_share: Share
 
     def problem(self, trace: Source, reward: DictConfig, options: Options) -> Problem[Message]:
-        fleet = Fleet.of(self.fleet, self.host_types)
-        hosts = fleet.hosts(self.hosts)
+        fleet, hosts = self.spread(Fleet.of(self.fleet, self.host_types), self.hosts)
         self._require_room([fleet.types[index] for index in np.unique(hosts)])
         if not hasattr(trace, "vm_traces"):
             holds = "requests, for scenario=replay" if hasattr(trace, "requests") else "jobs"
@@ -66,7 +65,7 @@ class PlacementScenario(Datacenter):
             notes=workload.traces.notes,
             marks=cache(workload.traces.marks),
         )
-        return self.around(problem, fleet, hosts, reward, options)
+        return self.around(problem, fleet, hosts, trace, reward, options)
 
     def _require_room(self, hosts: list[HostType]) -> None:
         if not any(kind.weight for kind in self.vm_types.values()):

@@ -3,7 +3,7 @@ package org.cloudsimbridge.placement;
 import java.util.Arrays;
 import org.cloudsimbridge.v1.PlacementScenario;
 
-/** Integrates the least power for the load that all hosts together serve. */
+/** Integrates the least power, and the least carbon, for the load that all hosts together serve. */
 final class BoundMeter {
   private static final int MIPS = 0;
   private static final int RAM_MB = 1;
@@ -12,22 +12,37 @@ final class BoundMeter {
   /** A running total is summed anew after this many changes, before its rounding adds up. */
   private static final int MOST_CHANGES = 1000;
 
-  private final EnergyBound byRam;
+  /** A bound for each resource that VMs reserve. */
+  private record Bounds(EnergyBound byRam, EnergyBound byCores) {
+    static Bounds of(PlacementScenario scenario) {
+      double overcommit = scenario.getOvercommit();
+      return new Bounds(
+          new EnergyBound(scenario, PlacementScenario.HostType::getRamMb),
+          overcommit > 0 ? new EnergyBound(scenario, type -> overcommit * type.getCores()) : null);
+    }
 
-  /** Null where no cores are reserved. */
-  private final EnergyBound byCores;
+    double least(double[] totals) {
+      double least = byRam.powerW(totals[MIPS], totals[RAM_MB]);
+      return byCores == null ? least : Math.max(least, byCores.powerW(totals[MIPS], totals[CORES]));
+    }
+  }
+
+  private final PlacementScenario scenario;
+  private final Bounds ofPower;
+
+  /** With each watt counted by its site's present intensity, or null if there is none. */
+  private Bounds ofCarbon;
 
   private final double[][] ofHosts; // [quantities, hosts]
   private final double[] totals = new double[3];
   private int changes;
   private double updatedS;
   private double energyJ;
+  private double carbonKg;
 
   BoundMeter(PlacementScenario scenario) {
-    double overcommit = scenario.getOvercommit();
-    byRam = new EnergyBound(scenario, PlacementScenario.HostType::getRamMb);
-    byCores =
-        overcommit > 0 ? new EnergyBound(scenario, type -> overcommit * type.getCores()) : null;
+    this.scenario = scenario;
+    ofPower = Bounds.of(scenario);
     ofHosts = new double[totals.length][scenario.getHostsCount()];
   }
 
@@ -45,6 +60,23 @@ final class BoundMeter {
     return energyJ;
   }
 
+  double carbonKg(double timeS) {
+    advanceTo(timeS);
+    return carbonKg;
+  }
+
+  /** The signals have changed at this time. */
+  void note(double timeS, Grid grid) {
+    advanceTo(timeS);
+    var weighted = scenario.toBuilder();
+    for (var type : weighted.getHostTypesBuilderList()) {
+      for (int point = 0; point < type.getPowerWCount(); point++) {
+        type.setPowerW(point, type.getPowerW(point) * grid.carbon(type.getSite()));
+      }
+    }
+    ofCarbon = Bounds.of(weighted.build());
+  }
+
   private void set(int quantity, PooledHost host, double value) {
     totals[quantity] += value - ofHosts[quantity][host.index];
     ofHosts[quantity][host.index] = value;
@@ -58,11 +90,10 @@ final class BoundMeter {
       totals[MIPS] = Arrays.stream(ofHosts[MIPS]).sum();
       changes = 0;
     }
-    double powerW = byRam.powerW(totals[MIPS], totals[RAM_MB]);
-    if (byCores != null) {
-      powerW = Math.max(powerW, byCores.powerW(totals[MIPS], totals[CORES]));
+    energyJ += ofPower.least(totals) * (timeS - updatedS);
+    if (ofCarbon != null) {
+      carbonKg += ofCarbon.least(totals) * (timeS - updatedS) / Metrics.J_PER_KWH / 1000;
     }
-    energyJ += powerW * (timeS - updatedS);
     updatedS = timeS;
   }
 }

@@ -9,6 +9,7 @@ import org.cloudsimbridge.v1.PlacementScenario;
 final class Decoder {
   /** Why a VM did not get its first choice. */
   enum Reason {
+    FAILED,
     CORES,
     RAM,
     CPU_CEILING,
@@ -152,7 +153,7 @@ final class Decoder {
       }
       return;
     }
-    if (vm.host != null && lobby.pinned) {
+    if (vm.isPinned()) {
       observer.overruled(vm, hosts.get(wanted), vm.host, Reason.NO_MIGRATION);
       return;
     }
@@ -177,7 +178,7 @@ final class Decoder {
   /** Its highest-scored host, or -1. Ties go to staying, then to the lower number. */
   private int best(TracedVm vm, int stay, boolean acceptableOnly) {
     int row = vm.slot * cores.length;
-    if (stay != -1 && lobby.pinned) {
+    if (vm.isPinned()) {
       return stay;
     }
     int best = stay;
@@ -212,6 +213,9 @@ final class Decoder {
   private Reason reason(TracedVm vm, int wanted) {
     if (wanted == -1) {
       return Reason.NO_CHOICE;
+    }
+    if (hosts.get(wanted).isFailed()) {
+      return Reason.FAILED;
     }
     if (!Fit.cores(vm.arrival, cores[wanted])) {
       return Reason.CORES;
@@ -249,7 +253,7 @@ final class Decoder {
   }
 
   private void writeMaskRow(TracedVm vm, byte[] mask, int row) {
-    boolean free = vm.migration == null && (vm.host == null || !lobby.pinned);
+    boolean free = vm.migration == null && !vm.isPinned();
     for (int host = 0; host < cores.length; host++) {
       mask[row + host] = (byte) (free & acceptable(vm, host) ? 1 : 0);
     }

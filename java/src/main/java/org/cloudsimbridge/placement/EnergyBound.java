@@ -46,7 +46,7 @@ final class EnergyBound {
   private int nodes;
 
   EnergyBound(PlacementScenario scenario, ToDoubleFunction<PlacementScenario.HostType> resource) {
-    keepsOn = scenario.getKeepOn();
+    keepsOn = scenario.getKeepOn() && !scenario.hasFailures();
     int types = scenario.getHostTypesCount();
     counts = new int[types];
     idleW = new double[types];

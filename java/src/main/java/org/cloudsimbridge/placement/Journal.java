@@ -15,9 +15,11 @@ final class Journal {
   private final CsvLog placements;
   private final CsvLog overloads;
   private final CsvLog vms;
+  private final CsvLog sites;
+  private final CsvLog failures;
 
   Journal(Logs logs, List<PooledHost> all) {
-    var fleet = logs.open("fleet", "host,type,cores,mips,ram_mb");
+    var fleet = logs.open("fleet", "host,type,cores,mips,ram_mb,site");
     if (fleet != null) {
       for (var host : all) {
         fleet.row(
@@ -25,7 +27,8 @@ final class Journal {
             host.typeIndex,
             host.type.getCores(),
             host.capacityMips,
-            host.type.getRamMb());
+            host.type.getRamMb(),
+            host.site);
       }
     }
     intervals =
@@ -40,12 +43,16 @@ final class Journal {
         logs.open(
             "tasks",
             "vm,vm_type,ram_mb,arrival_s,duration_s,due_s,start_s,finish_s,lost_s,migrations,late,"
-                + "queue_wait_s,cores,fate");
+                + "queue_wait_s,cores,fate,evictions");
     refusals = logs.open("refusals", "time_s,vm,wanted_host,given_host,reason");
     hosts = logs.open("hosts", "interval,host,on_s,load_share,overload_s,energy_j,vms,ram_used_mb");
     placements = logs.open("placements", "vm,host,start_s,end_s");
     overloads = logs.open("overloads", "interval,host,overload_s");
     vms = logs.open("vms", "interval,vm,slot,action,host,target,demand_mips");
+    sites =
+        logs.open(
+            "sites", "interval,site,energy_j,carbon_kg,electricity_cost,carbon,electricity_price");
+    failures = logs.open("failures", "host,start_s,end_s,evicted");
   }
 
   /** Counts of tasks at the end of an interval. The first three and the last are totals so far. */
@@ -101,7 +108,33 @@ final class Journal {
     }
   }
 
-  void migration(Migration migration, String outcome) {
+  void failure(PooledHost host, double repairS) {
+    if (failures != null) {
+      failures.row(host.index, host.getSimulation().clock(), repairS, host.vms.size());
+    }
+  }
+
+  /** Call before the hosts' meters are cleared, and before the signals change. */
+  void sites(int interval, int count, Grid grid, List<PooledHost> used) {
+    for (int site = 0; sites != null && site < count; site++) {
+      var meter = new Meter();
+      for (var host : used) {
+        if (host.site == site) {
+          meter.add(host.meter);
+        }
+      }
+      sites.row(
+          interval,
+          site,
+          meter.energyJ,
+          meter.carbonKg,
+          meter.bill,
+          grid.carbon(site),
+          grid.price(site));
+    }
+  }
+
+  void migration(Migration migration, Migration.Outcome outcome) {
     if (migrations != null) {
       var vm = migration.vm();
       migrations.row(
@@ -109,9 +142,9 @@ final class Journal {
           migration.source().index,
           migration.target().index,
           vm.ramMb(),
-          migration.startS(),
+          Math.min(migration.startS(), vm.getSimulation().clock()),
           vm.getSimulation().clock(),
-          outcome);
+          outcome.name().toLowerCase(Locale.ROOT));
     }
   }
 
@@ -136,8 +169,7 @@ final class Journal {
   void stay(TracedVm vm, PooledHost host) {
     if (placements != null) {
       double nowS = vm.getSimulation().clock();
-      double sinceS = Double.isNaN(vm.movedS) ? vm.task.getStartTime() : vm.movedS;
-      placements.row(vm.getId(), host.index, sinceS, nowS);
+      placements.row(vm.getId(), host.index, vm.movedS, nowS);
       vm.movedS = nowS;
     }
   }
@@ -155,14 +187,15 @@ final class Journal {
           vm.arrival.timeS(),
           Double.isFinite(task.durationS) ? task.durationS : null,
           Double.isFinite(task.dueS) ? task.dueS : null,
-          vm.host == null ? null : task.getStartTime(),
+          task.getStartTime() < 0 ? null : task.getStartTime(),
           fate == Task.Fate.FINISHED ? vm.getSimulation().clock() : null,
           task.lostS,
           vm.migrations,
           task.overdue() ? 1 : 0,
           vm.queueWaitS(),
           vm.arrival.cores(),
-          fate.name().toLowerCase(Locale.ROOT));
+          fate.name().toLowerCase(Locale.ROOT),
+          vm.evictions);
     }
   }
 

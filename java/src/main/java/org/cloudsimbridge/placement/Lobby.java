@@ -33,6 +33,7 @@ final class Lobby {
   /** The hosts that may have room for a VM that was turned away. */
   private final Set<PooledHost> freed = new LinkedHashSet<>();
 
+  private boolean hasEvicted;
   private int taken;
 
   /** No slot below it is free. */
@@ -77,12 +78,18 @@ final class Lobby {
   }
 
   boolean mayHaveRoom() {
-    return !freed.isEmpty();
+    return !freed.isEmpty() || hasEvicted;
+  }
+
+  void takeBack(TracedVm evicted) {
+    unplaced.add(evicted);
+    hasEvicted = true;
   }
 
   /** Lists the VMs to decide on. A request that was turned away comes back once it may fit. */
   void offer() {
     offered.clear();
+    hasEvicted = false;
     if (!scenario.hasReplay()) {
       offered.addAll(unplaced);
       offered.sort(Comparator.comparingInt(vm -> vm.slot));

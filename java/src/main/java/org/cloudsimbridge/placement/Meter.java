@@ -4,6 +4,12 @@ package org.cloudsimbridge.placement;
 final class Meter {
   double energyJ;
   double cost;
+  double carbonKg;
+  double bill;
+
+  /** The part of the energy that the last two are of. */
+  double chargedJ;
+
   double demandedMi;
   double unservedMi;
 
@@ -15,6 +21,7 @@ final class Meter {
   double overloadS;
   double migrationS;
   int migrations;
+  int evictions;
 
   /** Counts tasks that have no host. */
   void absent(int tasks, double demandMips, double spanS) {
@@ -27,6 +34,9 @@ final class Meter {
   void add(Meter other) {
     energyJ += other.energyJ;
     cost += other.cost;
+    carbonKg += other.carbonKg;
+    bill += other.bill;
+    evictions += other.evictions;
     demandedMi += other.demandedMi;
     unservedMi += other.unservedMi;
     taskS += other.taskS;

@@ -3,12 +3,13 @@ package org.cloudsimbridge.placement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.cloudsimbridge.v1.PlacementScenario;
 
 /** Gathers an episode's summary. */
 final class Metrics {
   static final double J_PER_KWH = 3.6e6;
 
-  private final boolean replayed;
+  private final PlacementScenario scenario;
   private final Meter total = new Meter();
   private final Mean violations = new Mean();
   private final Mean responseS = new Mean();
@@ -24,8 +25,8 @@ final class Metrics {
   private int refusals;
   private int secondChoices;
 
-  Metrics(boolean replayed) {
-    this.replayed = replayed;
+  Metrics(PlacementScenario scenario) {
+    this.scenario = scenario;
   }
 
   /** Call before the hosts' meters are cleared. */
@@ -63,7 +64,7 @@ final class Metrics {
     }
     double nowS = vm.getSimulation().clock();
     // A request may never end, so it counts up to the episode's end.
-    double lastS = replayed ? nowS : Double.POSITIVE_INFINITY;
+    double lastS = scenario.hasReplay() ? nowS : Double.POSITIVE_INFINITY;
     double finishS = finished ? nowS : Math.min(lastS, task.earliestFinishS());
     responseS.add(finishS - vm.arrival.timeS());
     makespanS = Math.max(makespanS, finishS);
@@ -95,6 +96,8 @@ final class Metrics {
     var summary = new LinkedHashMap<String, Object>();
     summary.put("energy_kwh", energyKwh);
     summary.put("cost", total.cost);
+    summary.put("carbon_kg", scenario.getGrid().getCarbon() ? total.carbonKg : null);
+    summary.put("electricity_cost", scenario.getGrid().getPrice() ? total.bill : null);
     summary.put("migrations", total.migrations);
     summary.put("migration_time_s", total.migrationS);
     summary.put("unserved_share", Mean.ratio(total.unservedMi, total.demandedMi));
@@ -118,6 +121,7 @@ final class Metrics {
     summary.put("tasks_running", census.running());
     summary.put("tasks_waiting", census.waiting());
     summary.put("tasks_rejected", census.rejected());
+    summary.put("tasks_evicted", total.evictions);
     summary.put("hosts_on_mean", total.hostOnS / durationS);
     summary.put("refusals", refusals);
     summary.put("second_choices", secondChoices);

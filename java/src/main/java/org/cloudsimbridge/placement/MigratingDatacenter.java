@@ -2,6 +2,7 @@ package org.cloudsimbridge.placement;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 import org.cloudsimbridge.engine.SteppedSimulation;
 import org.cloudsimbridge.env.Require;
@@ -21,15 +22,15 @@ final class MigratingDatacenter extends DatacenterSimple {
   interface Observer {
     void departed(TracedVm vm);
 
-    void migrationEnded(Migration migration, boolean arrived);
+    void migrationEnded(Migration migration, Migration.Outcome outcome);
+
+    void evicted(TracedVm vm, PooledHost host);
 
     /** A VM has given up its place on this host. */
     void freed(PooledHost host);
   }
 
   record Finish(TracedVm vm, double timeS) {}
-
-  private record DemandChange(PooledHost host, double timeS) {}
 
   final List<PooledHost> hosts;
 
@@ -67,9 +68,45 @@ final class MigratingDatacenter extends DatacenterSimple {
 
   void switchAllOn() {
     for (var host : hosts) {
-      host.setActive(true);
+      host.switchTo(true);
       afterChange(host);
     }
+  }
+
+  /** Does something at that time, as an event of the simulation. */
+  void at(double timeS, Runnable action) {
+    simulation.scheduleAt(this, timeS, CloudSimTag.VM_UPDATE_CLOUDLET_PROCESSING, action);
+  }
+
+  /** Cuts off the migrations at either end of it, and evicts its VMs. */
+  void fail(PooledHost host) {
+    beforeChange(host);
+    for (var incoming :
+        host.getVmsMigratingIn().stream()
+            .map(vm -> (TracedVm) vm)
+            .sorted(Comparator.comparingInt(vm -> vm.slot))
+            .toList()) {
+      beforeChange(incoming.host);
+      abandonMigration(incoming, Migration.Outcome.CUT_OFF);
+      afterChange(incoming.host);
+    }
+    for (var vm : List.copyOf(host.vms)) {
+      abandonMigration(vm, Migration.Outcome.CUT_OFF);
+      host.meter.evictions++;
+      host.detach(vm);
+      vm.evict(scenario.getFailures().getLostProgress());
+      observer.evicted(vm, host);
+    }
+    host.switchTo(false);
+    host.setFailed(true);
+    afterChange(host);
+  }
+
+  void repair(PooledHost host) {
+    beforeChange(host);
+    host.repair();
+    afterChange(host);
+    observer.freed(host);
   }
 
   void place(TracedVm vm, PooledHost host) {
@@ -92,6 +129,10 @@ final class MigratingDatacenter extends DatacenterSimple {
     commit();
   }
 
+  List<PooledHost> usedHosts() {
+    return used.stream().mapToObj(hosts::get).toList();
+  }
+
   /** Brings the meters of all hosts up to now. */
   void catchUp() {
     for (int host = used.nextSetBit(0); host >= 0; host = used.nextSetBit(host + 1)) {
@@ -110,19 +151,19 @@ final class MigratingDatacenter extends DatacenterSimple {
         "a migration needs a running VM at rest, and another host with room for it");
     beforeDecision(vm.host);
     vm.settle(simulation.clock());
-    var settings = scenario.getMigration();
-    double slowerMbps = Math.min(vm.host.type.getBandwidthMbps(), target.type.getBandwidthMbps());
-    double durationS = 8.0 * vm.ramMb() / (getBandwidthPercentForMigration() * slowerMbps);
-    double powerW = settings.getEnergyJPerMb() * vm.ramMb() / durationS;
-    vm.migration =
-        new Migration(
-            vm, vm.host, target, simulation.clock(), durationS, settings.getSpeedShare(), powerW);
+    var migration = Migration.of(vm, target, scenario.getMigration());
+    double waitS = target.readyInS();
+    vm.migration = migration;
+    vm.copying = waitS == 0;
+    if (waitS > 0) {
+      at(migration.startS(), () -> beginCopying(migration));
+    }
     vm.migrations++;
     vm.host.meter.migrations++;
     vm.host.addVmMigratingOut(vm);
     vm.setInMigration(true);
     vm.updateMigrationStartListeners(target);
-    schedule(durationS, CloudSimTag.VM_MIGRATE, vm.migration);
+    schedule(waitS + migration.durationS(), CloudSimTag.VM_MIGRATE, vm.migration);
   }
 
   @Override
@@ -133,14 +174,11 @@ final class MigratingDatacenter extends DatacenterSimple {
         arrive(migration);
       }
     } else if (event.getData() instanceof Finish finish) {
-      if (finish.vm().host.nextFinish == finish) {
+      if (finish.vm().host != null && finish.vm().host.nextFinish == finish) {
         depart(finish.vm());
       }
-    } else if (event.getData() instanceof DemandChange change) {
-      if (change.host().nextChangeS == change.timeS()) {
-        change.host().changeDemand();
-        afterChange(change.host());
-      }
+    } else if (event.getData() instanceof Runnable action) {
+      action.run();
     } else {
       super.processEvent(event);
     }
@@ -154,13 +192,22 @@ final class MigratingDatacenter extends DatacenterSimple {
     return this;
   }
 
+  private void beginCopying(Migration migration) {
+    if (migration.vm().migration == migration) {
+      beforeChange(migration.source());
+      migration.vm().settle(simulation.clock());
+      migration.vm().copying = true;
+      afterChange(migration.source());
+    }
+  }
+
   private void arrive(Migration migration) {
     var vm = migration.vm();
     beforeChange(migration.source());
     beforeChange(migration.target());
     migration.source().detach(vm);
     migration.target().attach(vm);
-    endMigration(vm, true);
+    endMigration(vm, Migration.Outcome.ARRIVED);
     afterChange(migration.source());
     afterChange(migration.target());
     observer.freed(migration.source());
@@ -173,15 +220,7 @@ final class MigratingDatacenter extends DatacenterSimple {
 
   private void depart(TracedVm vm) {
     beforeChange(vm.host);
-    if (vm.migration != null) {
-      var target = vm.migration.target();
-      beforeChange(target);
-      target.removeMigratingInVm(vm);
-      endMigration(vm, false);
-      afterChange(target);
-      observer.freed(target);
-    }
-    vm.settle(simulation.clock());
+    abandonMigration(vm, Migration.Outcome.DEPARTED);
     vm.finishTask();
     vm.host.destroyVm(vm);
     afterChange(vm.host);
@@ -189,9 +228,25 @@ final class MigratingDatacenter extends DatacenterSimple {
     observer.freed(vm.host);
   }
 
-  private void endMigration(TracedVm vm, boolean arrived) {
-    observer.migrationEnded(vm.migration, arrived);
+  /** If it has one. Its own host must be up to date. */
+  private void abandonMigration(TracedVm vm, Migration.Outcome outcome) {
+    vm.settle(simulation.clock());
+    if (vm.migration != null) {
+      var target = vm.migration.target();
+      beforeChange(target);
+      target.removeMigratingInVm(vm);
+      vm.host.removeVmMigratingOut(vm);
+      endMigration(vm, outcome);
+      afterChange(target);
+      observer.freed(target);
+    }
+  }
+
+  private void endMigration(TracedVm vm, Migration.Outcome outcome) {
+    vm.settle(simulation.clock());
+    observer.migrationEnded(vm.migration, outcome);
     vm.migration = null;
+    vm.copying = false;
     vm.setInMigration(false);
   }
 
@@ -210,14 +265,41 @@ final class MigratingDatacenter extends DatacenterSimple {
     if (bound != null) {
       bound.note(simulation.clock(), host);
       // The bound needs the load of all hosts at once, so their changes must come in order.
-      if (Double.isFinite(host.nextChangeS)) {
-        var change = new DemandChange(host, host.nextChangeS);
-        simulation.scheduleAt(
-            this, change.timeS(), CloudSimTag.VM_UPDATE_CLOUDLET_PROCESSING, change);
-      }
+      planDemandChange(host, host.nextChangeS);
+    }
+    if (host.cycle.endS() != host.plannedEndS) {
+      planSwitch(host, host.cycle.endS());
     }
     if (!scenario.getStaticVms()) {
       planFinish(host);
+    }
+  }
+
+  private void planDemandChange(PooledHost host, double timeS) {
+    Runnable change =
+        () -> {
+          if (host.nextChangeS == timeS) {
+            host.changeDemand();
+            afterChange(host);
+          }
+        };
+    if (Double.isFinite(timeS)) {
+      at(timeS, change);
+    }
+  }
+
+  private void planSwitch(PooledHost host, double timeS) {
+    Runnable change =
+        () -> {
+          if (host.cycle.endS() == timeS) {
+            beforeChange(host);
+            host.switchTo(!host.isStopping());
+            afterChange(host);
+          }
+        };
+    host.plannedEndS = timeS;
+    if (Double.isFinite(timeS)) {
+      at(timeS, change);
     }
   }
 

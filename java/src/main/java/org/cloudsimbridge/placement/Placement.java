@@ -1,5 +1,6 @@
 package org.cloudsimbridge.placement;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.cloudsimbridge.env.Column;
@@ -66,32 +67,44 @@ public final class Placement implements Environment<PlacementEpisode> {
     int slots = scenario.getSlots();
     int hosts = scenario.getHostsCount();
     var columns = StateMatrix.columns(hosts);
-    return List.of(
-        new Observable<>(
-            Specs.of("state", DType.DTYPE_FLOAT32, slots, columns.size())
-                .addAllColumns(columns)
-                .build(),
-            StateMatrix::write),
-        new Observable<>(Specs.table("vms", Column.names(Tables.VMS), slots), Tables::writeVms),
-        new Observable<>(
-            Specs.table("new_vms", Column.names(Tables.VMS), offered(scenario)),
-            Tables::writeNewVms),
-        new Observable<>(
-            Specs.table("hosts", Column.names(Tables.HOSTS), hosts), Tables::writeHosts),
-        new Observable<>(
-            Specs.of("history", DType.DTYPE_FLOAT32, slots, History.LENGTH).build(),
-            Tables::writeHistory),
-        new Observable<>(
-            Specs.table("reward_terms", Column.names(Tables.TERMS)), Tables::writeTerms),
-        new Observable<>(
-            Specs.table("totals", Column.names(Totals.COLUMNS)),
-            (episode, out) -> Column.write(Totals.COLUMNS, episode.lastTotals, out)),
-        new Observable<>(
-            Specs.of("action_mask", DType.DTYPE_BOOL, slots, hosts).build(),
-            (episode, out) -> episode.decoder.writeMask(out)),
-        new Observable<>(
-            Specs.of("decoder_mask", DType.DTYPE_BOOL, slots, hosts).build(),
-            (episode, out) -> episode.decoder.writeUsedMask(out)));
+    var ofHosts = Tables.hostColumns(scenario);
+    var all =
+        new ArrayList<Observable<PlacementEpisode>>(
+            List.of(
+                new Observable<>(
+                    Specs.of("state", DType.DTYPE_FLOAT32, slots, columns.size())
+                        .addAllColumns(columns)
+                        .build(),
+                    StateMatrix::write),
+                new Observable<>(
+                    Specs.table("vms", Column.names(Tables.VMS), slots), Tables::writeVms),
+                new Observable<>(
+                    Specs.table("new_vms", Column.names(Tables.VMS), offered(scenario)),
+                    Tables::writeNewVms),
+                new Observable<>(
+                    Specs.table("hosts", Column.names(ofHosts), hosts),
+                    (episode, out) ->
+                        episode.hosts.forEach(host -> Column.write(ofHosts, host, out))),
+                new Observable<>(
+                    Specs.of("history", DType.DTYPE_FLOAT32, slots, History.LENGTH).build(),
+                    Tables::writeHistory),
+                new Observable<>(
+                    Specs.table("reward_terms", Column.names(Tables.TERMS)), Tables::writeTerms),
+                new Observable<>(
+                    Specs.table("totals", Column.names(Totals.COLUMNS)),
+                    (episode, out) -> Column.write(Totals.COLUMNS, episode.lastTotals, out)),
+                new Observable<>(
+                    Specs.of("action_mask", DType.DTYPE_BOOL, slots, hosts).build(),
+                    (episode, out) -> episode.decoder.writeMask(out)),
+                new Observable<>(
+                    Specs.of("decoder_mask", DType.DTYPE_BOOL, slots, hosts).build(),
+                    (episode, out) -> episode.decoder.writeUsedMask(out))));
+    if (scenario.hasGrid()) {
+      var outlook =
+          Specs.of("outlook", DType.DTYPE_FLOAT64, Grid.sites(scenario), 2, Grid.OUTLOOK_HOURS);
+      all.add(new Observable<>(outlook.build(), PlacementEpisode::writeOutlook));
+    }
+    return all;
   }
 
   @Override
@@ -123,6 +136,12 @@ public final class Placement implements Environment<PlacementEpisode> {
     Require.positive("reward.power_scale_w", scenario.getReward().getPowerScaleW());
     Require.positive("reward.price_scale_per_h", scenario.getReward().getPriceScalePerH());
     Require.atLeast("overcommit", scenario.getOvercommit(), 0);
+    Require.atLeast("boot_s", scenario.getBootS(), 0);
+    Require.atLeast("shutdown_s", scenario.getShutdownS(), 0);
+    Require.range("the number of sites", Grid.sites(scenario), 1, scenario.getHostTypesCount());
+    if (Grid.sites(scenario) > 1) {
+      Require.positive("migration.far_mbps", scenario.getMigration().getFarMbps());
+    }
     if (scenario.hasReplay()) {
       Require.range("replay.offered", offered(scenario), 1, scenario.getSlots());
       Require.that(

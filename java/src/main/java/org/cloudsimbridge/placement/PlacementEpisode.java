@@ -39,6 +39,10 @@ public final class PlacementEpisode implements Episode {
   private final Metrics metrics;
   private final Journal journal;
   private final Looks looks;
+
+  /** Null where there are no signals. */
+  private final Grid grid;
+
   private final boolean replayed;
   private final boolean mayMigrate;
   private Journal.Census before = new Journal.Census(0, 0, 0, 0, 0, 0, 0);
@@ -59,7 +63,7 @@ public final class PlacementEpisode implements Episode {
     this.arrivals = arrivals;
     this.looks = looks;
     replayed = scenario.hasReplay();
-    metrics = new Metrics(replayed);
+    metrics = new Metrics(scenario);
     lobby = new Lobby(scenario, this::create);
     slots = lobby.slots;
     for (int index = 0; index < scenario.getHostsCount(); index++) {
@@ -75,6 +79,13 @@ public final class PlacementEpisode implements Episode {
     simulation.advanceTo(0);
     if (scenario.getKeepOn()) {
       datacenter.switchAllOn();
+    }
+    grid = scenario.hasGrid() ? new Grid(scenario, start.workload()) : null;
+    hosts.forEach(host -> host.grid = grid);
+    noteSignals();
+    if (scenario.hasFailures()) {
+      Outages.schedule(start.workload(), datacenter, journal);
+      simulation.advanceTo(0);
     }
     admit();
     noteArrivals(census());
@@ -123,7 +134,14 @@ public final class PlacementEpisode implements Episode {
       summary.put(
           "energy_bound_kwh", datacenter.bound.energyJ(simulation.clock()) / Metrics.J_PER_KWH);
     }
+    if (datacenter.bound != null && scenario.getGrid().getCarbon()) {
+      summary.put("carbon_bound_kg", datacenter.bound.carbonKg(simulation.clock()));
+    }
     return summary;
+  }
+
+  void writeOutlook(ByteBuffer out) {
+    grid.writeOutlook(simulation.clock(), out);
   }
 
   @Override
@@ -149,22 +167,40 @@ public final class PlacementEpisode implements Episode {
   /** Simulates up to the next time that may need a decision, and says if an interval ends there. */
   private boolean advance() {
     double startS = interval * scenario.getIntervalS();
-    double endS = (interval + 1) * scenario.getIntervalS();
-    endS = replayed ? Math.min(endS, scenario.getReplay().getEndS()) : endS;
+    double endS = endS();
     if (!intervalBegun) {
       beginInterval(endS);
     }
+    double untilS = grid == null ? endS : Math.min(endS, grid.nextChangeS());
     if (placesAtOnce()) {
-      simulation.advanceTo(Math.min(endS, arrivals.nextS()), lobby::mayHaveRoom);
+      simulation.advanceTo(Math.min(untilS, arrivals.nextS()), lobby::mayHaveRoom);
     } else {
-      simulation.advanceTo(endS);
+      simulation.advanceTo(untilS);
     }
-    if (simulation.clock() < endS) {
+    boolean atInterval = simulation.clock() == endS;
+    if (atInterval) {
+      endInterval(replayed ? endS - startS : scenario.getIntervalS());
+    } else if (placesAtOnce()) {
       admit();
-      return false;
     }
-    endInterval(replayed ? endS - startS : scenario.getIntervalS());
-    return true;
+    if (grid != null && simulation.clock() == grid.nextChangeS()) {
+      datacenter.catchUp();
+      grid.charge(datacenter.usedHosts());
+      grid.change();
+      noteSignals();
+    }
+    return atInterval;
+  }
+
+  private void noteSignals() {
+    if (datacenter.bound != null && scenario.getGrid().getCarbon()) {
+      datacenter.bound.note(simulation.clock(), grid);
+    }
+  }
+
+  private double endS() {
+    double endS = (interval + 1) * scenario.getIntervalS();
+    return replayed ? Math.min(endS, scenario.getReplay().getEndS()) : endS;
   }
 
   private void beginInterval(double endS) {
@@ -199,7 +235,11 @@ public final class PlacementEpisode implements Episode {
     admit();
 
     var meter = absentees.take(nowS);
-    var used = datacenter.used.stream().mapToObj(hosts::get).toList();
+    var used = datacenter.usedHosts();
+    if (grid != null) {
+      grid.charge(used);
+      journal.sites(interval - 1, Grid.sites(scenario), grid, used);
+    }
     used.forEach(host -> meter.add(host.meter));
     var census = census();
     lastReward = Reward.of(scenario, meter, spanS, overdue);
@@ -287,7 +327,7 @@ public final class PlacementEpisode implements Episode {
         record(vm, vm.host == null ? Task.Fate.WAITING : Task.Fate.RUNNING);
       }
       if (vm != null && vm.migration != null) {
-        journal.migration(vm.migration, "unfinished");
+        journal.migration(vm.migration, Migration.Outcome.UNFINISHED);
       }
     }
     for (var queued : lobby.queue) {
@@ -315,10 +355,21 @@ public final class PlacementEpisode implements Episode {
     }
 
     @Override
-    public void migrationEnded(Migration migration, boolean arrived) {
-      journal.migration(migration, arrived ? "arrived" : "departed");
-      if (arrived) {
+    public void migrationEnded(Migration migration, Migration.Outcome outcome) {
+      journal.migration(migration, outcome);
+      if (outcome == Migration.Outcome.ARRIVED) {
         journal.stay(migration.vm(), migration.source());
+      }
+    }
+
+    @Override
+    public void evicted(TracedVm vm, PooledHost host) {
+      journal.stay(vm, host);
+      lobby.takeBack(vm);
+      if (replayed) {
+        absentees.add(vm.arrival, simulation.clock());
+      } else {
+        absentees.charge(vm, vm.demandMips, endS() - simulation.clock());
       }
     }
 

@@ -19,10 +19,18 @@ final class PooledHost extends HostSimple {
 
   final int index;
   final int typeIndex;
+  final int site;
+  final PowerCycle cycle;
   final PlacementScenario.HostType type;
   final double capacityMips;
   final TablePowerModel power;
   final List<TracedVm> vms = getVmList();
+
+  /** Null where there are no signals. */
+  Grid grid;
+
+  /** The end of a phase for which an event has been scheduled. */
+  double plannedEndS = Double.POSITIVE_INFINITY;
 
   /** What it has used in this interval. */
   Meter meter = new Meter();
@@ -79,7 +87,9 @@ final class PooledHost extends HostSimple {
     typeIndex = scenario.getHosts(index);
     capacityMips = (double) type.getCores() * type.getCoreMips();
     power = new TablePowerModel(powerTableW);
-    switchOnJ = scenario.getSwitchOnS() * power.idleW();
+    site = type.getSite();
+    cycle = new PowerCycle(scenario);
+    switchOnJ = scenario.getBootS() > 0 ? 0 : scenario.getSwitchOnS() * power.idleW();
     setId(index);
     setPowerModel(power);
     setVmScheduler(new PooledVmScheduler());
@@ -89,7 +99,7 @@ final class PooledHost extends HostSimple {
   }
 
   long freeRamMb() {
-    return ram.getAvailableResource();
+    return isFailed() ? 0 : ram.getAvailableResource();
   }
 
   /** Its served share of capacity while it was on in this interval. */
@@ -103,7 +113,32 @@ final class PooledHost extends HostSimple {
 
   /** The most that one more VM may have. */
   double roomCores() {
-    return Math.min(type.getCores(), freeCores);
+    return isFailed() ? 0 : Math.min(type.getCores(), freeCores);
+  }
+
+  /** How long a VM that is sent to it now waits for it. */
+  double readyInS() {
+    return cycle.readyS(getSimulation().clock()) - getSimulation().clock();
+  }
+
+  boolean isStopping() {
+    return cycle.phase() == PowerCycle.Phase.STOPPING;
+  }
+
+  /** Ends a boot or a shutdown, or with no delay switches it on or off. */
+  void switchTo(boolean up) {
+    cycle.set(up);
+    setActive(up);
+    for (int i = 0; up && i < vms.size(); i++) {
+      vms.get(i).run();
+    }
+  }
+
+  void repair() {
+    setFailed(false);
+    if (keepsOn) {
+      wake();
+    }
   }
 
   /** Bypasses the provisioners, which shrink a VM's RAM and book it twice or not at all. */
@@ -115,7 +150,10 @@ final class PooledHost extends HostSimple {
       reserve(vm);
       attach(vm);
       vm.setCreated(true);
-      vm.startTask();
+      vm.moveIn();
+      if (cycle.phase() == PowerCycle.Phase.UP) {
+        vm.run();
+      }
       vm.notifyOnHostAllocationListeners();
     }
     return suitability;
@@ -186,11 +224,13 @@ final class PooledHost extends HostSimple {
       demandMips += vm.demandMips;
       askedMips += vm.demandMips * vm.askedShare();
       nextChangeS = vm.nextChangeS() < nextChangeS ? vm.nextChangeS() : nextChangeS;
-      strained |= vm.migration != null;
+      strained |= vm.copying;
     }
+    boolean up = cycle.phase() == PowerCycle.Phase.UP;
+    askedMips = up ? askedMips : 0;
     // Where cores are reserved, a host that is exactly full gives each VM all that it was promised.
     overloaded = reservesCores ? askedMips > capacityMips : askedMips >= capacityMips;
-    strained |= overloaded;
+    strained |= overloaded || !up;
     servedMips = overloaded ? capacityMips : askedMips;
     double share = overloaded ? capacityMips / askedMips : 1;
     for (int i = 0; i < vms.size(); i++) {
@@ -230,8 +270,9 @@ final class PooledHost extends HostSimple {
       var vm = vms.get(i);
       vm.settle(timeS);
       meter.lostS += (1 - vm.speed()) * spanS;
-      if (vm.migration != null) {
+      if (vm.copying) {
         meter.migrationS += spanS;
+        meter.cost += vm.migration.costPerS() * spanS;
         meter.energyJ += vm.migration.powerW() * spanS;
       }
     }
@@ -270,21 +311,27 @@ final class PooledHost extends HostSimple {
     return onS;
   }
 
-  private void reserve(TracedVm vm) {
+  private void wake() {
+    meter.energyJ += !isActive() || isStopping() ? switchOnJ : 0;
+    cycle.wake(getSimulation().clock());
     if (!isActive()) {
-      meter.energyJ += switchOnJ;
       setActive(true);
     }
+  }
+
+  private void reserve(TracedVm vm) {
+    wake();
     ram.allocateResource(vm.ramMb());
     freeCores -= reservesCores ? vm.arrival.cores() : 0;
   }
 
-  /** Switches off at once, where a stock host notices only at its next update. */
+  /** Begins to switch off at once, where a stock host notices only at its next update. */
   private void release(TracedVm vm) {
     ram.deallocateResource(vm.ramMb());
     freeCores += reservesCores ? vm.arrival.cores() : 0;
     if (!keepsOn && vms.isEmpty() && vmsMigratingIn.isEmpty()) {
-      setActive(false);
+      cycle.stop(getSimulation().clock());
+      setActive(isStopping());
     }
   }
 }

@@ -20,6 +20,11 @@ record Reward(double energy, double time, double cost, double sla, double total)
     double total =
         -(weights.getAlpha() * energy + weights.getBeta() * time + weights.getGamma() * cost)
             - weights.getLambda() * sla;
+    if (scenario.hasGrid()) {
+      double grid =
+          weights.getPerCarbonW() * interval.carbonKg + weights.getPerBillW() * interval.bill;
+      total -= grid * 1000 * Metrics.J_PER_KWH / spanS;
+    }
     // The last interval of a replay may be short, and counts for that much less.
     return new Reward(energy, time, cost, sla, total * (spanS / scenario.getIntervalS()));
   }

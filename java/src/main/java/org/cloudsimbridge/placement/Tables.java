@@ -2,8 +2,10 @@ package org.cloudsimbridge.placement;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.List;
 import org.cloudsimbridge.env.Column;
+import org.cloudsimbridge.v1.PlacementScenario;
 
 /** The observations in physical units, for agents that need no matrix. */
 public final class Tables {
@@ -31,11 +33,11 @@ public final class Tables {
           new Column<>("age_s", vm -> vm.getSimulation().clock() - vm.arrival.timeS()),
           new Column<>("batch", vm -> vm.arrival.batch()));
 
-  static final List<Column<PooledHost>> HOSTS =
+  private static final List<Column<PooledHost>> HOSTS =
       List.of(
           new Column<>("type", host -> host.typeIndex),
-          new Column<>("on", host -> host.isActive() ? 1 : 0),
-          new Column<>("cores", host -> host.type.getCores()),
+          new Column<>("on", host -> host.isActive() && !host.isStopping() ? 1 : 0),
+          new Column<>("cores", host -> host.isFailed() ? 0 : host.type.getCores()),
           new Column<>("mips", host -> host.capacityMips),
           new Column<>("ram_mb", host -> host.type.getRamMb()),
           new Column<>("free_ram_mb", PooledHost::freeRamMb),
@@ -111,11 +113,24 @@ public final class Tables {
     if (vm.migration != null) {
       return vm.migration.target().index;
     }
-    return vm.host != null && vm.lobby.pinned ? vm.host.index : -1;
+    return vm.isPinned() ? vm.host.index : -1;
   }
 
-  static void writeHosts(PlacementEpisode episode, ByteBuffer out) {
-    episode.hosts.forEach(host -> Column.write(HOSTS, host, out));
+  /** A scenario has only the columns of its own features. */
+  static List<Column<PooledHost>> hostColumns(PlacementScenario scenario) {
+    var columns = new ArrayList<>(HOSTS);
+    if (scenario.getBootS() > 0 || scenario.getShutdownS() > 0) {
+      columns.add(new Column<>("ready_in_s", host -> host.readyInS()));
+    }
+    if (scenario.hasFailures()) {
+      columns.add(new Column<>("failed", host -> host.isFailed() ? 1 : 0));
+    }
+    if (scenario.hasGrid()) {
+      columns.add(new Column<>("site", host -> host.site));
+      columns.add(new Column<>("carbon", host -> host.grid.carbon(host.site)));
+      columns.add(new Column<>("electricity_price", host -> host.grid.price(host.site)));
+    }
+    return columns;
   }
 
   static void writeTerms(PlacementEpisode episode, ByteBuffer out) {

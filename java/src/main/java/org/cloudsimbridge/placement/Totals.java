@@ -21,5 +21,8 @@ record Totals(double durationS, Meter meter, int finished, int late) {
           new Column<>("task_s", totals -> totals.meter.taskS),
           new Column<>("lost_s", totals -> totals.meter.lostS),
           new Column<>("tasks_finished", Totals::finished),
-          new Column<>("tasks_late", Totals::late));
+          new Column<>("tasks_late", Totals::late),
+          new Column<>("tasks_evicted", totals -> totals.meter.evictions),
+          new Column<>("carbon_kg", totals -> totals.meter.carbonKg),
+          new Column<>("electricity_cost", totals -> totals.meter.bill));
 }

@@ -2,6 +2,7 @@ package org.cloudsimbridge.placement;
 
 import org.cloudsimbridge.engine.FcfsScheduler;
 import org.cloudsimplus.brokers.DatacenterBroker;
+import org.cloudsimplus.hosts.Host;
 import org.cloudsimplus.schedulers.MipsShare;
 import org.cloudsimplus.vms.VmSimple;
 
@@ -32,8 +33,14 @@ final class TracedVm extends VmSimple {
   /** The host that the agent last asked for, or -1. */
   int wanted = -1;
 
-  /** When its last migration ended, or NaN if none has. */
-  double movedS = Double.NaN;
+  /** Whether its migration has begun to copy. */
+  boolean copying;
+
+  /** Whether it has a host, and that host has booted. */
+  boolean running;
+
+  /** Since when it has been on its host. */
+  double movedS;
 
   /** Whether it has been decided on, and found no host. */
   boolean turnedAway;
@@ -44,6 +51,7 @@ final class TracedVm extends VmSimple {
   double lastServedShare;
   int intervalsRun;
   int migrations;
+  int evictions;
   double demandedMi;
   double degradedMi;
 
@@ -130,6 +138,11 @@ final class TracedVm extends VmSimple {
     observeFrom(timeS);
   }
 
+  /** Whether it has to stay on its host in this decision. */
+  boolean isPinned() {
+    return host != null && (lobby.pinned || !running);
+  }
+
   /** When its demand next changes by itself. */
   double nextChangeS() {
     return fragmentEndS;
@@ -147,12 +160,12 @@ final class TracedVm extends VmSimple {
 
   /** The share of its demand that it asks of its host: less while it migrates. */
   double askedShare() {
-    return migration == null ? 1 : migration.speedShare();
+    return copying ? migration.speedShare() : 1;
   }
 
   /** Takes the share of what it asks for that its host can give from this time on. */
   void serve(double timeS, double hostShare) {
-    double next = demandMips == 0 ? 1 : hostShare * askedShare();
+    double next = !running ? 0 : demandMips == 0 ? 1 : hostShare * askedShare();
     if (next != speed) {
       settle(timeS);
       speed = next;
@@ -166,6 +179,9 @@ final class TracedVm extends VmSimple {
 
   /** When its task ends at the present speed. */
   double finishS() {
+    if (!running) {
+      return Double.POSITIVE_INFINITY;
+    }
     return speed == 1 || replayed
         ? task.earliestFinishS()
         : updatedS + (task.earliestFinishS() - updatedS) / speed;
@@ -179,14 +195,38 @@ final class TracedVm extends VmSimple {
     waitingSinceS = Double.NaN;
   }
 
-  void startTask() {
+  /** It has been given a host. */
+  void moveIn() {
     stopWaiting();
-    updatedS = getSimulation().clock();
-    scheduler.cloudletSubmit(task);
+    updatedS = movedS = getSimulation().clock();
+    speed = 0;
     observeFrom(updatedS);
+  }
+
+  /** Its host is up, so its task starts, or goes on. */
+  void run() {
+    settle(getSimulation().clock());
+    running = true;
+    if (task.getStartTime() < 0) {
+      scheduler.cloudletSubmit(task);
+    }
     if (replayed) {
       follow(updatedS);
     }
+  }
+
+  /** Its host has failed, and has let it go. */
+  void evict(double lostProgress) {
+    double nowS = getSimulation().clock();
+    task.waited(lostProgress * Math.max(0, nowS - task.releaseS - task.delayS));
+    host = null;
+    setHost(Host.NULL);
+    setCreated(false);
+    running = turnedAway = false;
+    waitingSinceS = nowS;
+    fragment = 0;
+    fragmentEndS = Double.POSITIVE_INFINITY;
+    evictions++;
   }
 
   void finishTask() {
@@ -198,7 +238,7 @@ final class TracedVm extends VmSimple {
     double spanS = timeS - updatedS;
     updatedS = timeS;
     task.lostS += (1 - speed) * spanS;
-    task.delayS += replayed ? 0 : (1 - speed) * spanS;
+    task.delayS += replayed && running ? 0 : (1 - speed) * spanS;
     demandedMi += demandMips * spanS;
     degradedMi += (1 - askedShare()) * demandMips * spanS;
   }
