@@ -23,6 +23,7 @@ install: .venv/llm.stamp
 
 bench: .venv/dev.stamp
 	./gradlew --quiet --no-daemon benchClasses
+	$(PIP) --no-deps anrg-saga==2.0.2 pysmt==0.9.6  # its HEFT needs none of its other libraries
 	$(BIN)/python benchmarks/bench.py $(PARTS)
 
 $(BIN)/pip:

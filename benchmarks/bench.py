@@ -6,11 +6,13 @@ import platform
 import sys
 import tempfile
 
+import batches
 import commands
 import deciding
 import endurance
 import models
 import readers
+import replays
 import stepping
 import studying
 
@@ -18,8 +20,15 @@ PARTS = {
     part.__name__: part
     for part in (
         *(stepping.placement, stepping.dispatch, stepping.large_placement, stepping.scaling),
-        *(commands.runs, commands.sweeps, readers.bitbrains, readers.readers, endurance.endurance),
-        *(models.models, studying.study),
+        *(
+            commands.start_up,
+            commands.runs,
+            commands.sweeps,
+            readers.bitbrains,
+            readers.readers,
+            endurance.endurance,
+        ),
+        *(models.models, studying.study, replays.replays, batches.batches),
         *(deciding.decisions, deciding.learners, deciding.language_model),
     )
 }

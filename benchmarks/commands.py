@@ -6,13 +6,13 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
-from statistics import median
 
 import psutil
 import yaml
 
-from timing import table
+from timing import race, table, timed
 
 _COMMAND = str(Path(sys.executable).with_name("cloudsim-bridge"))
 _ROOT = Path(__file__).parents[1]
@@ -35,23 +35,39 @@ def measure(*arguments: str) -> tuple[float, float]:
 
 
 def runs() -> None:
-    cases = {
-        "agent=thr_mmt": 3,
-        "agent=a2drl": 1,
-        "scenario=lars": 1,
-        "scenario=beloglazov trace.vms=1052 agent=lr_mmt": 1,
-        "agent=thr_mmt scenario.hosts=1000": 1,
-        "agent=thr_mmt scenario.hosts=10000": 1,
-    }
+    cases = [
+        "agent=thr_mmt",
+        "scenario=lars",
+        "scenario=beloglazov trace.vms=1052 agent=lr_mmt",
+        "scenario=sites agent=greenest scenario.boot_s=120 scenario.failures.mtbf_h=100",
+        "agent=thr_mmt scenario.hosts=1000",
+        "agent=thr_mmt scenario.hosts=10000",
+    ]
     measure("run", "agent=thr_mmt", "scenario.intervals=3")  # so that Numba has compiled
     rows = []
-    for case, repeats in cases.items():
-        seconds, megabytes = map(
-            median, zip(*(measure("run", *case.split()) for _ in range(repeats)), strict=True)
-        )
+    for case in cases:
+        seconds, megabytes = measure("run", *case.split())
         rows.append((f"`run {case}`", f"{seconds:.1f}", f"{megabytes:,.0f}"))
     rows.append(("`./gradlew run`, with `serve agent=thr_mmt` waiting", f"{_served_s():.1f}", ""))
     table("Commands", ("", "s", "MB"), rows)
+
+
+def start_up() -> None:
+    rows = []
+    for agent, modules in (("thr_mmt", "numpy, grpc, hydra, numba"), ("a2drl", "torch")):
+        commands = {
+            "run": [_COMMAND, "run", f"agent={agent}"],
+            "import": [sys.executable, "-c", f"import {modules}"],
+        }
+        trials = {
+            k: timed(partial(subprocess.run, v, check=True, capture_output=True))
+            for k, v in commands.items()
+        }
+        run_s, import_s = race(trials, warm_up_s=0.1).values()
+        rows.append(
+            (f"`{agent}`", f"{run_s:.2f}", f"{modules}: {import_s:.2f}", f"{run_s / import_s:.1f}×")
+        )
+    table("A day, from command to exit", ("", "s", "importing, s", "ratio"), rows)
 
 
 def sweeps() -> None:

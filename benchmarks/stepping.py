@@ -1,15 +1,20 @@
 """Steps a second in both environments, beside the alternatives."""
 
+import math
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
 
 from cloudsim_bridge import Problem, Simulator, compose, make_problem
+from cloudsim_bridge.gym.pool import Pool
+from cloudsim_bridge.gym.single import CloudSimEnv
 from cloudsim_bridge.v1 import agent_pb2 as pb
 from cloudsim_bridge.wire.jvm import LOOPBACK, shared_jvm
 from cloudsim_bridge.wire.listener import Listener
@@ -30,14 +35,23 @@ def java() -> Any:
 
 def placement() -> None:
     problem = make_problem(compose([]))
-    actions, migrations = _record(problem, "matrix")
-    with ExitStack() as stack:
-        trials = {"(a) stock CloudSim Plus in process": _stock_placement(problem)}
-        trials |= _ours(stack, "Placement", problem, actions, vector_sizes=(8, 32))
-        seconds = race(trials)
-    rates(f"Placement, 100 × 100, {migrations:.1f} migrations an interval", "intervals", seconds)
-    _, b, c, d, *_ = seconds.values()
-    print(f"\nA step of (d) takes {d / (b + c):.2f} times one of (b) plus a round trip of (c).")
+    for moves in (4, _MOVES_PER_100_VMS):
+        actions, migrations = _record(problem, "matrix", moves)
+        stock = _stock_placement(problem, moves)
+        with ExitStack() as stack:
+            trials = {
+                "stock CloudSim Plus in process": stock,
+                "the same on all cores": _on_all_cores(stock),
+            }
+            seconds = race(trials | _ours(stack, "Placement", problem, actions, vector_size=32))
+        rates(
+            f"Placement, 100 × 100, {migrations:.1f} migrations an interval", "intervals", seconds
+        )
+        _, all_cores, _, bare, single, vector, *_ = seconds.values()
+        print(
+            f"\nOne environment is {bare / single:.2f} times the bare stream. The vector is"
+            f" {bare / vector:.1f} times that, and {all_cores / vector:.1f} times all of stock."
+        )
 
 
 def dispatch() -> None:
@@ -45,15 +59,16 @@ def dispatch() -> None:
     actions = [np.array(job % 11, np.int32) for job in range(problem.steps)]
 
     def stock() -> float:
-        seconds, finished = java().org.cloudsimbridge.bench.StockDispatch.play(*_messages(problem))
+        seconds, finished = java().org.cloudsimbridge.bench.StockDispatch.play(*messages(problem))
         return seconds / finished
 
     with ExitStack() as stack:
-        trials: dict[str, Trial] = {"(a) stock CloudSim Plus in process": stock}
-        seconds = race(trials | _ours(stack, "Dispatch", problem, actions, vector_sizes=(256,)))
+        trials = {
+            "stock CloudSim Plus in process": stock,
+            "the same on all cores": _on_all_cores(stock),
+        }
+        seconds = race(trials | _ours(stack, "Dispatch", problem, actions, vector_size=256))
     rates("Dispatch, 11 VMs", "decisions", seconds)
-    _, _, c, d, *_ = seconds.values()
-    print(f"\n(d) runs at {c / d:.0%} of the rate of (c).")
 
 
 def large_placement() -> None:
@@ -82,6 +97,7 @@ def scaling() -> None:
     rows = [(size, f"{1e3 * each:.2f}", f"{heaps_mb[size]:.1f}") for size, each in seconds.items()]
     header = ("hosts and VMs", "ms an interval", "live JVM heap, MB")
     table("Placement with the tables and host numbers", header, rows)
+    print(f"\nTen times 1,000 hosts take {seconds['10,000'] / seconds['1,000']:.1f} times as long.")
 
 
 def live_heap_mb() -> float:
@@ -99,12 +115,20 @@ def _replay(simulator: Simulator, actions: Sequence[np.ndarray]) -> Trial:
     return timed(episode, len(actions))
 
 
-def _stock_placement(problem: Problem) -> Trial:
-    moves = _MOVES_PER_100_VMS * problem.message.slots // 100
+def _on_all_cores(trial: Trial) -> Trial:
+    def together() -> float:
+        with ThreadPoolExecutor(cores := os.cpu_count() or 1) as pool:
+            return 1 / sum(1 / seconds for seconds in pool.map(lambda _: trial(), range(cores)))
+
+    return together
+
+
+def _stock_placement(problem: Problem, moves_per_100_vms: int = _MOVES_PER_100_VMS) -> Trial:
+    moves = moves_per_100_vms * problem.message.slots // 100
 
     def trial() -> float:
         play = java().org.cloudsimbridge.bench.StockPlacement.play
-        seconds, migrations, _ = play(*_messages(problem), moves)
+        seconds, migrations, _ = play(*messages(problem), moves)
         assert 0.9 * moves <= migrations / problem.steps <= moves, migrations / problem.steps
         return seconds / problem.steps
 
@@ -116,17 +140,20 @@ def _ours(
     name: str,
     problem: Problem,
     actions: Sequence[np.ndarray],
-    vector_sizes: Sequence[int],
+    vector_size: int,
 ) -> dict[str, Trial]:
     """Each replays the same episode, its reset included, so that no agent's time is counted."""
     identifier, payloads = f"cloudsim_bridge:CloudSim/{name}-v0", [a.tobytes() for a in actions]
-    direct = java().org.cloudsimbridge.bench.InProcess(*_messages(problem))
+    direct = java().org.cloudsimbridge.bench.InProcess(*messages(problem))
     recorded = java().java.util.ArrayList()
     for payload in payloads:
         recorded.add(payload)
-    simulator = stack.enter_context(Simulator(problem))
     single = stack.enter_context(closing(gymnasium.make(identifier)))
-    state = simulator.observations["state"]
+    observed = cast(CloudSimEnv, single.unwrapped).simulator.observations
+    state, answer_bytes = (
+        observed["state"],
+        sum(s.dtype.itemsize * math.prod(s.shape) for s in observed.values()),
+    )
 
     def through(env: Any, seed: Any, batches: Sequence[np.ndarray]) -> None:
         env.reset(seed=seed)
@@ -140,20 +167,29 @@ def _ours(
         for payload in few:
             state.decode(direct.step(payload), 1)
 
-    trials = {
-        "(b) our simulator in process": lambda: direct.replay(recorded) / len(actions),
-        "(c) bare gRPC stream, same payload": stack.enter_context(
-            bare_stream(payloads, 4 * int(np.prod(state.shape)))
+    batches = [np.broadcast_to(action, (vector_size, *action.shape)) for action in actions[:2000]]
+    envs = stack.enter_context(closing(gymnasium.make_vec(identifier, vector_size)))
+    pool = stack.enter_context(closing(Pool(identifier, vector_size, vector_size // 2)))
+
+    def in_halves() -> None:
+        pool.async_reset(_SEED)
+        for batch in batches:
+            for _ in range(2):
+                pool.send(batch[: vector_size // 2], pool.recv()[-1]["env_id"])
+
+    steps = vector_size * len(batches)
+    return {
+        "our simulator in process": lambda: direct.replay(recorded) / len(actions),
+        "a bare gRPC stream with the full payload": stack.enter_context(
+            bare_stream(payloads, answer_bytes)
         ),
-        "(d) whole product": _replay(simulator, actions),
-        "Gymnasium, with masks": timed(lambda: through(single, _SEED, actions), len(actions)),
+        "one Gymnasium environment": timed(lambda: through(single, _SEED, actions), len(actions)),
+        f"a vector of {vector_size}": timed(
+            partial(through, envs, [_SEED] * vector_size, batches), steps
+        ),
+        "the same as a pool of two halves": timed(in_halves, steps),
+        "a py4j call for each step": timed(py4j, len(few)),
     }
-    for size in vector_sizes:
-        envs = stack.enter_context(closing(gymnasium.make_vec(identifier, size)))
-        batches = [np.broadcast_to(action, (size, *action.shape)) for action in actions[:2000]]
-        work = partial(through, envs, [_SEED] * size, batches)
-        trials[f"Gymnasium vector of {size}, with masks"] = timed(work, size * len(batches))
-    return trials | {"py4j call per step, byte arrays": timed(py4j, len(few))}
 
 
 @contextmanager
@@ -174,12 +210,14 @@ def bare_stream(payloads: Sequence[bytes], answer_bytes: int) -> Iterator[Trial]
             yield timed(work, len(payloads))
 
 
-def _messages(problem: Problem) -> tuple[bytes, bytes]:
+def messages(problem: Problem) -> tuple[bytes, bytes]:
     reset = pb.Step(resets=[pb.Reset(workload=pack(problem.workload(_SEED)))])
     return setup(problem, ["state"], "", 1).SerializeToString(), reset.SerializeToString()
 
 
-def _record(problem: Problem, form: str) -> tuple[list[np.ndarray], float]:
+def _record(
+    problem: Problem, form: str, moves_per_100_vms: int = _MOVES_PER_100_VMS
+) -> tuple[list[np.ndarray], float]:
     """An episode's actions, which move VMs at random, and the migrations an interval."""
     rng, actions = np.random.default_rng(0), []
     slots, hosts = problem.message.slots, len(problem.message.hosts)
@@ -188,7 +226,7 @@ def _record(problem: Problem, form: str) -> tuple[list[np.ndarray], float]:
         while not outcome.summaries:
             homes = outcome.observation["vms"][0]["host"].astype(np.int32)
             placed = np.flatnonzero(homes >= 0)
-            staying = rng.permutation(placed)[_MOVES_PER_100_VMS * slots // 100 :]
+            staying = rng.permutation(placed)[moves_per_100_vms * slots // 100 :]
             if form == "matrix":
                 action = rng.random((slots, hosts), np.float32)
                 action[placed, homes[placed]] = 0

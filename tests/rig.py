@@ -107,7 +107,9 @@ def with_vms(base, *vms):
         "trace_offset": 0 * lengths,
     }
     cpu = np.concatenate(shares).astype(np.float32)
-    return dataclasses.replace(base, draw=lambda rng: workload, constants={"cpu": cpu})
+    return dataclasses.replace(
+        base, draw=lambda rng: {**base.draw(rng), **workload}, constants={"cpu": cpu}
+    )
 
 
 class Logged(Simulator):

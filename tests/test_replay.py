@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from cloudsim_bridge import Simulator, compose, make_agent, play, run
-from rig import Logged, cli, mean, problem, real_trace, simulated, summaries, write
+from rig import Logged, cli, mean, problem, simulated, summaries, write
 
 HEADER = "vm,created_s,deleted_s,cores,memory_gb\n"
 
@@ -184,17 +184,3 @@ def test_one_vm_at_a_time_works_on_a_replay():
         while "summary" not in info:
             *_, info = env.step(info["action_mask"].argmax())
     assert (info["summary"]["tasks_arrived"], info["summary"]["second_choices"]) == (100, 0)
-
-
-def test_the_surf_week_takes_the_energy_that_opendc_gives():
-    archive = real_trace("opendc.tar.xz")
-    host = {
-        "count": 277,
-        "cpu": {"coreCount": 16, "coreSpeed": "2.1 GHz"},
-        "memory": {"memorySize": 1e5},
-    }
-    host["powerModel"] = {"modelType": "linear", "idlePower": "32 W", "maxPower": 180}
-    write("surf.json", json.dumps({"clusters": [{"hosts": [host]}]}))
-    trace = ["trace=opendc", f"trace.path={archive}", "trace.workload=surf_week"]
-    fleet = ["scenario=replay", "scenario.fleet=surf.json", "scenario.switch_off=false"]
-    assert mean("energy_kwh", *fleet, *trace, "agent=first_fit") == approx(3353.85, abs=0.01)

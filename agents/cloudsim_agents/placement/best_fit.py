@@ -20,7 +20,8 @@ class Rooms:
 
     def __init__(self, scenario: PlacementScenario) -> None:
         self._ceiling, self._reserves = scenario.cpu_ceiling, scenario.overcommit > 0
-        self._thrifty_first = watts_per_mips(scenario)[scenario.hosts].argsort(kind="stable")
+        self.watts_per_mips = watts_per_mips(scenario)[scenario.hosts]
+        self._thrifty_first = self.watts_per_mips.argsort(kind="stable")
 
     def requests(self, seen: np.ndarray) -> np.ndarray:
         vms = np.empty(len(seen), REQUEST)

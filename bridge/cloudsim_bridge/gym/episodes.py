@@ -89,3 +89,12 @@ def action_masks(simulator: Simulator, observation: dict[str, np.ndarray] | None
     if simulator.action.choices:
         masks[~masks.any(axis=-1)] = True  # a choice that will be ignored must still exist
     return masks
+
+
+def handed_over(state: np.ndarray) -> np.ndarray:
+    """For a learner to change at will. One from shared memory is a copy already."""
+    try:
+        state.flags.writeable = True
+    except ValueError:
+        return state.copy()
+    return state

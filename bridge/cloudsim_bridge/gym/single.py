@@ -69,4 +69,4 @@ class CloudSimEnv(gymnasium.Env[np.ndarray, Any]):
         info: dict[str, Any] = {name: outcome.observation[name][0] for name in self._info}
         if outcome.summaries:
             info["summary"] = outcome.summaries[0]
-        return outcome.observation["state"][0].copy(), info
+        return episodes.handed_over(outcome.observation["state"])[0], info

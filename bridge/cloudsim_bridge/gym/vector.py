@@ -13,6 +13,8 @@ from cloudsim_bridge.gym import episodes
 from cloudsim_bridge.gym.spaces import action_space
 from cloudsim_bridge.wire.simulator import Outcome
 
+Stepped = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]
+
 
 class CloudSimVectorEnv(VectorEnv):
     """Gives what a `SyncVectorEnv` of single environments would give."""
@@ -72,14 +74,20 @@ class CloudSimVectorEnv(VectorEnv):
             self.simulator.step(None, self._restart({env: seeds[env] for env in chosen}))
         )
 
-    def step(
-        self, actions: Any
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+    def step(self, actions: Any) -> Stepped:
+        self.step_async(actions)
+        return self.step_wait()
+
+    def step_async(self, actions: Any) -> None:
+        """The simulator works while the caller goes on, until `step_wait`."""
         episodes.latest(self._observation, "state")
         if self._due and self.autoreset_mode == AutoresetMode.DISABLED:
             raise BridgeError(f"the episode of environment {self._due[0]} has ended; call reset()")
         self._steps += 1
-        outcome = self.simulator.step(actions, self._restart(dict.fromkeys(self._due)))
+        self.simulator.send(actions, self._restart(dict.fromkeys(self._due)))
+
+    def step_wait(self) -> Stepped:
+        outcome = self.simulator.receive()
         state, infos = self._take(outcome)
         terminated, truncated = np.zeros(self.num_envs, bool), self._steps >= self._max_steps
         for env, summary in outcome.summaries.items():
@@ -126,4 +134,4 @@ class CloudSimVectorEnv(VectorEnv):
         self._observation = outcome.observation
         infos = {name: outcome.observation[name] for name in self._info}
         infos |= {f"_{name}": np.ones(self.num_envs, bool) for name in self._info}
-        return outcome.observation["state"].copy(), infos
+        return episodes.handed_over(outcome.observation["state"]), infos

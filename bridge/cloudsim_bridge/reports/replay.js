@@ -1,5 +1,5 @@
 "use strict";
-const COLOURS = { migration: "#0072b2", overload: "#c1121f", refusal: "#e69f00" };
+const COLOURS = { migration: "#0072b2", overload: "#c1121f", refusal: "#e69f00", failure: "#222" };
 const MOST_LISTED = 40;
 const element = (id) => document.getElementById(id);
 const runs = JSON.parse(element("runs").textContent);
@@ -44,6 +44,11 @@ class Panel {
       if (!this.demands.has(step)) this.demands.set(step, new Map());
       this.demands.get(step).set(guest, run.demands.mips[at]);
     });
+    const key = (row) => `${row.group} ${Math.round(row.start_s / run.step_s)}`;
+    this.readings = new Map(rowsOf(run.readings).map((row) => [key(row), row.text]));
+    this.kinds = Object.keys(COLOURS).filter(
+      (kind) => kind !== "failure" || this.events.some((event) => event.kind === kind),
+    );
     const used = [...this.stays, ...this.events].flatMap((each) => [each.host, each.other]);
     this.hosts = [...new Set(used)].filter((host) => host != null).sort((a, b) => a - b);
     this.canvas.onclick = ({ offsetX: x, offsetY: y }) => {
@@ -59,35 +64,50 @@ class Panel {
     const events = this.events.filter(
       (each) => each.start_s < nowS + stepS && (each.end_s > nowS || each.start_s >= nowS),
     );
-    const { pen, boxes } = this.drawHosts();
+    const { pen, boxes } = this.drawHosts(nowS);
     this.drawGuests(pen, boxes, present, nowS, chosen);
     events.forEach((event) => this.drawEvent(pen, boxes, event));
     const count = (kind) => `${kind}s ${events.filter((each) => each.kind === kind).length}`;
     const on = new Set(present.map((stay) => stay.host)).size;
     this.section.querySelector(".counts").textContent = [
       `${present.length} ${run.guest_word}s on ${on} of ${Object.keys(run.capacities).length} ${run.host_word}s`,
-      ...(run.events ? Object.keys(COLOURS).map(count) : []),
+      ...(run.events ? this.kinds.map(count) : []),
     ].join(" · ");
     list(this.section.querySelector(".events"), events.map((event) => this.described(event)));
     this.listHistory(chosen);
   }
 
   /** The boxes shrink as they grow in number, so that all of them fit on a screen. */
-  drawHosts() {
-    const { canvas, hosts } = this;
+  drawHosts(nowS) {
+    const { canvas, hosts, run } = this;
     const total = canvas.clientWidth;
     const wanted = Math.sqrt((total * 480) / 2.6 / Math.max(hosts.length, 1));
     const columns = Math.max(1, Math.floor(total / Math.min(Math.max(wanted, 9), 64)));
     const [width, named] = [total / columns, total / columns >= 22];
     const height = 2.6 * width;
     canvas.width = total * devicePixelRatio;
-    canvas.height = Math.max(Math.ceil(hosts.length / columns), 1) * height * devicePixelRatio;
+    const titled = run.groups.length > 0;
+    let bottom = 0;
+    const bands = (titled ? run.groups : [""]).map((name, group) => {
+      const own = hosts.filter((host) => !titled || run.group_of[host] === group);
+      const top = bottom + (titled ? 22 : 0);
+      bottom = top + Math.ceil(own.length / columns) * height;
+      const reading = this.readings.get(`${group} ${Math.floor(nowS / run.step_s)}`) ?? "";
+      return { own, top, title: `${name}: ${reading}` };
+    });
+    canvas.height = Math.max(bottom, 1) * devicePixelRatio;
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
+    if (titled) {
+      pen.font = "bold 13px system-ui";
+      bands.forEach(({ title, top }) => pen.fillText(title, 2, top - 5));
+      canvas.ariaLabel = bands.map(({ title }) => title).join("; ");
+    }
     Object.assign(pen, { font: "10px system-ui", textAlign: "center" });
     const boxes = new Map();
-    hosts.forEach((host, at) => {
-      const [x, y] = [(at % columns) * width + 2, Math.floor(at / columns) * height + 2];
+    const places = bands.flatMap(({ own, top }) => own.map((host, at) => [host, at, top]));
+    places.forEach(([host, at, top]) => {
+      const [x, y] = [(at % columns) * width + 2, top + Math.floor(at / columns) * height + 2];
       const box = { x, y, width: width - 4, height: height - (named ? 17 : 4), filled: 0 };
       boxes.set(host, box);
       pen.fillStyle = "#eee";
@@ -122,6 +142,7 @@ class Panel {
     Object.assign(pen, { strokeStyle: COLOURS[kind], fillStyle: COLOURS[kind] });
     pen.lineWidth = kind === "overload" ? 2.5 : 1.2;
     if (kind === "overload") return pen.strokeRect(box.x, box.y, box.width, box.height);
+    if (kind === "failure") return pen.fillRect(box.x, box.y, box.width, box.height);
     const middle = (each) => [each.x + each.width / 2, each.y + each.height / 3];
     let [[x, y], angle] = [[box.x + box.width / 2, box.y + 1], -Math.PI / 2];
     if (kind === "migration") {
@@ -148,6 +169,7 @@ class Panel {
     const texts = {
       migration: `${who} moves from ${where(host)} to ${where(other)} (${note})`,
       overload: `${where(host)} is overloaded for ${note}`,
+      failure: `${where(host)} is down (${note})`,
       refusal: `${who} is refused ${where(host)} (${note}), and gets ${where(other)}`,
     };
     return { text: texts[kind], kind, guest };
@@ -157,8 +179,13 @@ class Panel {
     const { run } = this;
     const stays = this.stays.filter((stay) => stay.guest === chosen);
     const suffers = (event) =>
-      event.kind === "overload" &&
-      stays.some((s) => s.host === event.host && s.start_s < event.end_s && event.start_s < s.end_s);
+      stays.some(
+        (s) =>
+          s.host === event.host &&
+          (event.kind === "failure"
+            ? s.end_s === event.start_s
+            : event.kind === "overload" && s.start_s < event.end_s && event.start_s < s.end_s),
+      );
     const events = this.events.filter((e) => chosen != null && (e.guest === chosen || suffers(e)));
     const story = [
       ...stays.map((s) => [s.start_s, { text: `on ${run.host_word} ${s.host} until ${clock(s.end_s)}` }]),

@@ -31,14 +31,20 @@ class Replay(NamedTuple):
     stays: pl.DataFrame
     """`guest`, `host`, `start_s`, `end_s` and `size`."""
     events: pl.DataFrame | None = None
-    """A migration, overload or refusal: `kind`, `start_s`, `end_s`, `host`, `other`, `guest`
-    and `note`."""
+    """A migration, overload, refusal or failure: `kind`, `start_s`, `end_s`, `host`, `other`,
+    `guest` and `note`."""
     facts: pl.DataFrame | None = None
     """`guest`, and any columns to show with its history."""
     demands: pl.DataFrame | None = None
     """`guest`, `start_s` and `mips`, for one step."""
     speeds: Mapping[int, float] | None = None
     """The MIPS of each host, by which `demands` are shown."""
+    groups: Sequence[str] = ()
+    """The names of groups of hosts, such as sites."""
+    group_of: Sequence[int] = ()
+    """For each host."""
+    readings: pl.DataFrame | None = None
+    """`group`, `start_s` and the `text` to show for one step."""
 
 
 def view(folders: Sequence[Path]) -> Path:

@@ -46,3 +46,15 @@ class SharedMemory:
         if self._memory:
             with contextlib.suppress(OSError):
                 self._memory.madvise(mmap.MADV_REMOVE)
+
+
+def lasting(view: np.ndarray) -> np.ndarray:
+    """A read-only copy, which outlasts the next step."""
+    # NumPy would copy a table column by column.
+    copy = (
+        view.copy()
+        if view.dtype.names is None
+        else np.ndarray(view.shape, view.dtype, view.tobytes())
+    )
+    copy.flags.writeable = False
+    return copy

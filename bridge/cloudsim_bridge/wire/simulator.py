@@ -17,7 +17,7 @@ from cloudsim_bridge.v1 import agent_pb2 as pb
 from cloudsim_bridge.wire.jvm import Link
 from cloudsim_bridge.wire.plug_ins import connect
 from cloudsim_bridge.wire.rewarding import TOTALS, Rewarding
-from cloudsim_bridge.wire.shared_memory import SharedMemory
+from cloudsim_bridge.wire.shared_memory import SharedMemory, lasting
 from cloudsim_bridge.wire.tensors import Spec, pack
 
 Observation = Mapping[str, np.ndarray]
@@ -205,11 +205,11 @@ class Simulator:
         return result
 
     def _observation(self, outcome: pb.Outcome) -> dict[str, np.ndarray]:
-        # Shared memory is copied, so that an observation outlasts the next step.
-        blocks = [view.tobytes() for view in self._shared[1:]] or outcome.observations
-        if len(blocks) != len(self.observations):
+        if self._shared:
+            return dict(zip(self.observations, map(lasting, self._shared[1:]), strict=True))
+        if len(outcome.observations) != len(self.observations):
             raise BridgeError("the simulator did not send the tensors that were asked for")
-        specs = zip(self.observations.values(), blocks, strict=True)
+        specs = zip(self.observations.values(), outcome.observations, strict=True)
         return {spec.name: spec.decode(data, self.envs) for spec, data in specs}
 
     def _note_episodes(self, outcome: pb.Outcome) -> None:

@@ -20,14 +20,23 @@ class Lifetime(Agent):
 
     @validate_call
     def __init__(
-        self, *, prior_vms: Positive, patience: float, company: NonNegative, independence: Share
+        self,
+        *,
+        prior_vms: Positive,
+        patience: float,
+        company: NonNegative,
+        independence: Share,
+        thrift: NonNegative,
     ) -> None:
         self._prior_vms, self._blend = prior_vms, (company, independence)
+        self._thrift = thrift
         self._worth = HORIZONS_S**patience / (HORIZONS_S**patience).sum()
 
     def start(self, context: Context[PlacementScenario]) -> None:
         scenario = context.scenario
         self._rooms = Rooms(scenario)
+        dearness = self._rooms.watts_per_mips
+        self._waste = self._thrift * (dearness / (np.median(dearness) or 1) - 1)
         is_told = scenario.replay.lifetimes_known or not scenario.HasField("replay")
         self._survival = None if is_told else Survival(self._prior_vms)
 
@@ -44,7 +53,15 @@ class Lifetime(Agent):
         ]
         hosts, spares = self._rooms.hosts(seen_hosts), self._rooms.spares(seen_hosts)
         batches = seen["batch"].copy() if self._survival else np.full(len(seen), -1.0)
-        _place(vms, hosts, order, spares, (chances, self._worth, batches), self._blend, action)
+        _place(
+            vms,
+            hosts,
+            order,
+            spares,
+            (chances, self._worth, batches, self._waste),
+            self._blend,
+            action,
+        )
         return action
 
 
@@ -54,12 +71,12 @@ def _place(
     hosts: np.ndarray,
     order: np.ndarray,
     spares: np.ndarray,
-    beliefs: tuple[np.ndarray, np.ndarray, np.ndarray],
+    beliefs: tuple[np.ndarray, ...],
     blend: tuple[float, float],
     action: np.ndarray,
 ) -> None:
     """A VM goes where it is least likely to keep a host on, and most likely to have company."""
-    (chances, worth, batches), (company, independence) = beliefs, blend
+    (chances, worth, batches, waste), (company, independence) = beliefs, blend
     gone, held = np.ones((len(hosts), len(worth))), np.zeros((len(hosts), len(worth)))
     whole, last_batch = hosts["room"].copy(), np.full(len(hosts), -2.0)
     used = np.zeros(len(hosts), np.bool_)
@@ -87,6 +104,7 @@ def _place(
                 risk = novelty(index, host)
                 for horizon in range(len(worth)):
                     loss = risk * gone[host, horizon] - company * held[host, horizon] / whole[host]
+                    loss += waste[host]
                     cost += worth[horizon] * chances[index, horizon] * loss
                 if cost < least:
                     best, least = host, cost

@@ -46,6 +46,8 @@ HOST = np.dtype(
         ("wake_cost", "f8"),
         ("per_unserved_mips", "f8"),
         ("per_stalled_vm", "f8"),
+        ("per_stranded_core", "f8"),
+        ("mb_per_core", "f8"),  # of a usual VM
         ("cost", "f8"),
         ("stale", "?"),
         ("listed", "?"),
@@ -56,6 +58,7 @@ HOST = np.dtype(
 _STEPS_PER_SIGMA = 16
 _MAX_SIGMAS = 8
 _FORBIDDEN = 1e9
+_STRANDED_CORE_W = 10
 
 
 def _excess_table() -> np.ndarray:
@@ -134,6 +137,9 @@ class Prices:
         vms["source_mbps"] = np.take_along_axis(hosts["mbps"], vms["origin"], -1)
         if scenario.HasField("grid"):
             self._price_sites(observation["hosts"], vms, hosts)
+        if self.reserves_cores and (live := seen[seen["live"] == 1]).size:
+            hosts["mb_per_core"] = np.median(live["ram_mb"] / live["cores"])
+            hosts["per_stranded_core"] = _STRANDED_CORE_W * self.per_w
         if scenario.boot_s or scenario.shutdown_s:
             hosts["unready"] = observation["hosts"]["ready_in_s"] / scenario.interval_s
             stalled = forecast.mean_mips * per_mips + per_vm
@@ -206,6 +212,16 @@ def host_cost(tables: np.ndarray, host: Any, vm: Any, added: float) -> float:
                 host.per_unserved_mips + host.per_stalled_vm * vms / host.mips
             )
     return total / PHASES + (total != 0) * host.wake_cost
+
+
+@inner
+def stranding_cost(vm: Any, host: Any) -> float:
+    """Of the cores that would be left with no RAM to go with them. It only guides a choice."""
+    if host.per_stranded_core == 0:
+        return 0.0
+    before = host.free_cores - host.free_mb / host.mb_per_core
+    after = before - vm.cores + vm.ram_mb / host.mb_per_core
+    return host.per_stranded_core * (max(after, 0.0) - max(before, 0.0))
 
 
 @inner

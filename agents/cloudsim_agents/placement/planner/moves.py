@@ -10,7 +10,7 @@ from cloudsim_agents.placement.layout import (
     detach,
     sort_descending,
 )
-from cloudsim_agents.placement.planner.cost import add_load, host_cost, move_cost
+from cloudsim_agents.placement.planner.cost import add_load, host_cost, move_cost, stranding_cost
 
 ROUNDING = 1e-12
 
@@ -72,6 +72,7 @@ def insert(
             score = (
                 host_cost(tables, host, vms[vm], 1.0) - host.cost + move_cost(vms[vm], host, target)
             )
+            score += stranding_cost(vms[vm], host)
             score -= 1e3 * ((target == woken) & (host.count == 0))
             if score < best_score:
                 best, best_score = target, score

@@ -11,7 +11,7 @@ _MOST_STAND_INS = 2000
 
 class Standby:
     """Learns how far the reserved RAM rises from one interval to the next, and plans for a rise of
-    so many `deviations` more by adding stand-ins to the search: VMs of the usual size, with no load.
+    so many `deviations` more. For that it adds stand-ins to the search: idle VMs of the usual size.
     """
 
     def __init__(self, scenario: PlacementScenario, deviations: float) -> None:

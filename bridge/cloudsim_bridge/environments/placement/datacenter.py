@@ -1,5 +1,6 @@
 """The settings that all placement scenarios share, and the problem that they make."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Annotated, Any
 
@@ -24,8 +25,8 @@ from cloudsim_bridge.traces.splits import Split
 from cloudsim_bridge.v1.placement_pb2 import PlacementScenario as Message
 
 MAX_INTERVALS = 1_000_000
-ONLY_SITE = "datacenter"
 
+_ONLY_SITE = "datacenter"
 _LOGS = ("intervals", "migrations", "tasks", "refusals", "placements", "overloads", "fleet")
 
 
@@ -71,7 +72,7 @@ class Datacenter:
 
     @property
     def named_sites(self) -> dict[str, Site]:
-        return self.sites or {ONLY_SITE: Site()}
+        return self.sites or {_ONLY_SITE: Site()}
 
     def spread(self, fleet: Fleet, count: int | None) -> tuple[Fleet, np.ndarray]:
         """The fleet of all sites, and each host's type."""
@@ -189,6 +190,11 @@ class Datacenter:
                 f"each site has its own {quantity}; set scenario.sites.NAME.{quantity}"
             )
         return [(setting, load(given, quantity, setting)) for setting, given in found]
+
+
+def site_names(stored: Mapping[str, Any]) -> list[str]:
+    """From a run's settings."""
+    return list(stored.get("sites") or [_ONLY_SITE])
 
 
 def _span_s(message: Message) -> float:

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from cloudsim_bridge.environments.placement.datacenter import site_names
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.reports.logs import read_table
 from cloudsim_bridge.reports.replay import Replay
@@ -20,7 +21,7 @@ def replay(run: StoredRun) -> Replay:
         table = read_table(run.path / f"{name}.csv", columns).rename({"vm": "guest"}, strict=False)
         return table.cast({"guest": pl.Int64}) if "guest" in table else table
 
-    tasks, fleet = log("tasks", "vm", "ram_mb"), log("fleet", "host", "mips", "ram_mb")
+    tasks, fleet = log("tasks", "vm", "ram_mb"), log("fleet", "host", "mips", "ram_mb", "site")
     sizes = tasks.select("guest", size="ram_mb")
     began_s, demands = pl.col("interval") * step_s, None
     events = [
@@ -42,6 +43,21 @@ def replay(run: StoredRun) -> Replay:
             note="reason",
         ),
     ]
+    if (run.path / "failures.csv").exists():
+        failures = log("failures", "host", "start_s", "end_s", "evicted")
+        note = pl.format("{} VMs evicted", "evicted")
+        events.append(failures.with_columns(kind=pl.lit("failure"), note=note))
+    names, readings = site_names(run.config["scenario"]), None
+    if (run.path / "sites.csv").exists():
+        parts = [pl.format("{} kW", (pl.col("energy_j") / step_s / 1000).round(2))]
+        if run.summary["carbon_kg"] is not None:
+            parts.append(pl.format("{} g/kWh", pl.col("carbon").round().cast(pl.Int64)))
+        if run.summary["electricity_cost"] is not None:
+            parts.append(pl.format("{} a MWh", pl.col("electricity_price").round(1)))
+        readings = log("sites", "interval", "site", "energy_j", "carbon", "electricity_price")
+        readings = readings.select(
+            group="site", start_s=began_s, text=pl.concat_str(parts, separator=" · ")
+        )
     if (run.path / "vms.csv").exists():
         demands = log("vms", "vm", "interval", "demand_mips")
         demands = demands.select("guest", start_s=began_s, mips=pl.col("demand_mips").round())
@@ -59,4 +75,7 @@ def replay(run: StoredRun) -> Replay:
         facts=tasks,
         demands=demands,
         speeds=dict(enumerate(fleet["mips"])),
+        groups=names if readings is not None else (),
+        group_of=fleet["site"].to_list(),
+        readings=readings,
     )

@@ -8,6 +8,7 @@ import matplotlib
 import numpy as np
 import polars as pl
 
+from cloudsim_bridge.environments.placement import grid_report
 from cloudsim_bridge.reports import charts
 from cloudsim_bridge.reports.bars import bars, drawn_metrics
 from cloudsim_bridge.reports.charts import Chart, Looks
@@ -49,6 +50,7 @@ def sections(
     yield from _gains_over_time(ranking, looks)
     yield from bars(ranking, drawn_metrics(ranking), looks)
     yield _front([each for other in by_reward for each in other.entrants], looks)
+    yield from grid_report.sections(best, by_reward, looks)
     yield _dispersion(ranking)
     few = dict.fromkeys([swept, best, ranking.baseline])
     lines = {each.label: (each, looks[each.label]) for each in few}

@@ -6,16 +6,26 @@ import org.cloudsimplus.core.CloudSimEntity;
 import org.cloudsimplus.core.CloudSimPlus;
 import org.cloudsimplus.core.events.SimEvent;
 
-/** Runs an unchanged CloudSim Plus, with an entity that calls back at each decision. */
+/** Runs CloudSim Plus, with an entity that calls back at each decision. */
 abstract class Stock extends CloudSimEntity {
   private static final int DECIDE = 1000;
 
   final DatacenterBroker broker;
 
   Stock() {
-    super(new CloudSimPlus());
+    super(simulation());
     broker = new DatacenterBrokerSimple((CloudSimPlus) getSimulation());
     broker.setShutdownWhenIdle(false);
+  }
+
+  /** Its one change is ours too: it does not format the clock for log lines that are off. */
+  static CloudSimPlus simulation() {
+    return new CloudSimPlus() {
+      @Override
+      public String clockStr() {
+        return Long.toString((long) clock());
+      }
+    };
   }
 
   /** Makes a decision, and returns the time until the next, or a negative one after the last. */
