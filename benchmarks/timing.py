@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from statistics import median
 
+from tabulate import tabulate
+
 Trial = Callable[[], float]
 """Does some work, and returns the seconds that one unit of it took."""
 
@@ -28,9 +30,7 @@ def race(trials: Mapping[str, Trial], rounds: int = 5, warm_up_s: float = 3) -> 
 
 
 def table(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    print(f"\n### {title}\n")
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+    print(f"\n### {title}\n\n{tabulate(rows, header, 'github', disable_numparse=True)}", flush=True)
 
 
 def rates(title: str, unit: str, seconds: Mapping[str, float]) -> None:

@@ -163,3 +163,24 @@ def test_a_cache_that_cannot_be_written_costs_only_time(write):
     arguments, size, files = write
     assert within(size, [*arguments, "scenario.intervals=3"], "SIG_IGN").returncode == 0
     assert not files() and json.loads(Path("out/summary.json").read_text())["tasks_arrived"]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "victim"),
+    [
+        (["scenario=replay", "scenario.failures.mtbf_h=50"], "java"),
+        (["scenario=workflow", "scenario.tasks=50000"], "java"),
+        (["scenario=sites", "scenario.intervals=50000"], "python"),
+    ],
+)
+def test_a_kill_leaves_no_process_and_no_run_in_any_scenario(start, scenario, victim):
+    agent = agent_file("open('began', 'w'); return self.zeros")
+    text = Path("mine.py").read_text() + "    def start(self, context):\n"
+    Path("mine.py").write_text(text + "        self.zeros = np.zeros(context.action.shape, int)\n")
+    python = start(COMMAND, "run", agent, *scenario, "out=run")
+    until(Path("began").exists)
+    java = psutil.Process(python.pid).children()[0]
+    {"java": java, "python": python}[victim].kill()
+    assert python.wait(5) != 0 and until(lambda: gone(java), 5)
+    assert python.stdout.read() == DROPPED * (victim == "java")
+    assert not Path("run/summary.json").exists()

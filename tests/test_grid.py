@@ -106,7 +106,7 @@ def test_an_entsoe_export_has_its_missing_and_its_doubled_hour(day, hours, start
 @pytest.mark.parametrize(
     "text",
     [
-        "Datetime (UTC),Zone,Carbon Intensity gCO₂eq/kWh (direct),Carbon Intensity gCO₂eq/kWh (LCA)\n"
+        "Datetime (UTC),Zone,Carbon Intensity (direct),Carbon Intensity gCO₂eq/kWh (LCA)\n"
         "2023-03-01 00:00:00,DE,1,200\n2023-03-01 01:00:00,DE,2,350.5\n",
         "Grid\n\nTIME;kg CO2/kWh\n2023-03-01T02:00+01:00;0,3505\n2023-03-01T01:00+01:00;0,2\n",
         "timestamp,x\n1677628800000,200\n1677632400000,350.5\n",
@@ -133,7 +133,7 @@ def test_local_times_need_their_zone():
 def test_a_short_gap_is_bridged_and_what_is_not_covered_is_refused_with_both_spans():
     path = hourly("c.csv", "time,carbon", [1, 2, "", "", *range(5, 31), *[""] * 10, *range(20)])
     assert signal("carbon", path, "scenario.start=2023-03-01")[1][:3] == [1, 2, 5]
-    spans = r"covers 2023-03-01 00:00 to 2023-03-03 12:00 \(but not 2023-03-02 06:00 .*runs from"
+    spans = r"covers 2023-03-01 00:00 to 2023-03-03 12:00 \(but not 2023-03-02 06:00 .* from"
     for start in ("2023-03-01T12:00", "2023-03-03", "2022-01-01"):
         with pytest.raises(BridgeError, match=f"{spans} {start[:10]}"):
             signal("carbon", path, f"scenario.start={start}")

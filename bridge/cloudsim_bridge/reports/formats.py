@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 
 import polars as pl
+from tabulate import tabulate
 
 from cloudsim_bridge.reports.ranking import Ranking
 from cloudsim_bridge.reports.statistics import Estimate
@@ -23,11 +24,9 @@ _ACCENTED = set("àáâãäåçèéêëìíîïñòóôõöøùúûüýÿßÀÁ�
 
 
 def terminal(table: Table) -> str:
-    rows = [list(map(printable, row)) for row in (table.header, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    ]
+    header, *rows = (list(map(printable, row)) for row in (table.header, *table.rows))
+    sides = ["left", *["right"] * (len(header) - 1)] if rows else None
+    lines = tabulate(rows, header, "plain", disable_numparse=True, colalign=sides).split("\n")
     return "\n".join(map(printable, [table.caption, *lines, *table.notes]))
 
 

@@ -151,8 +151,9 @@ class Headless:
     def match(self, header: Sequence[str]) -> dict[str, int] | None:
         """It is the first row that matches."""
         found = {name: at for at, name in enumerate(self.names) if name}
-        number = next(at for name, at in found.items() if name not in self.text)
-        return found if len(header) == len(self.names) and header[number][:1].isdigit() else None
+        numbers = (header[at] for name, at in found.items() if name not in self.text)
+        is_whole = len(header) >= len(self.names) and not any(header[len(self.names) :])
+        return found if is_whole and any(cell[:1].isdigit() for cell in numbers) else None
 
     def is_text(self, name: str) -> bool:
         return name in self.text

@@ -38,8 +38,7 @@ def read_requests(file: File, renames: Renames, time_format: str | None, step_s:
 
 def identities(sheet: Sheet, name: str) -> dict[str, Any]:
     """Whole numbers stay as they are. Any other names are numbered by their row, from 0."""
-    names = sheet.text(name)
-    sheet.require(name, names.is_first_distinct(), "a name that no earlier row has")
+    names = sheet.names(name)
     numbers = names.str.strip_suffix(".0").cast(pl.Int64, strict=False)
     if numbers.is_between(0, 2**53).fill_null(False).all() and numbers.is_unique().all():
         return {"id": numbers.to_numpy()}

@@ -17,8 +17,9 @@ _PREFIX = "the time on "
 def read_run_times(file: File) -> TaskGraph:
     """An empty cell rules that VM out."""
     sheet = read_table(file, Wide(_TASK, _PREFIX, None))
-    names = sheet.text("task")
-    sheet.require("task", names.is_first_distinct(), "a name that no earlier row has")
+    names = sheet.names("task")
+    if not len(names):
+        raise BridgeError(f"{file.name} has no tasks")
     columns = [name for name in sheet.headers if name.startswith(_PREFIX)]
     sheet = replace(sheet, named_by="task")
     run_s = np.column_stack([sheet.numbers(name, "seconds, or nothing") for name in columns])

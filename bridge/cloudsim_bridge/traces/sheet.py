@@ -42,6 +42,13 @@ class Sheet:
         self.require(name, (column.str.len_bytes() > 0).fill_null(False), "a value")
         return column
 
+    def names(self, name: str) -> pl.Series:
+        """A column in which each row has a name of its own."""
+        column = self.text(name)
+        self.require(name, column.is_first_distinct(), "a name that no earlier row has")
+        self.require(name, ~column.str.contains("(?i)^(grand )?(total|sum):?$"), "no row of totals")
+        return column
+
     def numbers(self, name: str, what: str, suffix: str = "", least: float = 0) -> np.ndarray:
         """Numbers of `least` or more, with NaN for empty cells. They may end in `suffix`."""
         column = self.frame[name]
@@ -115,7 +122,9 @@ class Sheet:
         return times_s
 
     def _spelled_numbers(self, name: str, suffix: str) -> pl.Series:
-        column = self.frame[name].str.strip_suffix(suffix).str.strip_chars_end()
+        column = (
+            self.frame[name].str.strip_suffix(suffix).str.strip_chars_end().str.replace("−", "-")
+        )
         commas = column.str.contains(",", literal=True).fill_null(False)
         if commas.any():
             points = column.str.contains(".", literal=True).fill_null(False)

@@ -64,7 +64,7 @@ class _Layout:
         return False
 
     def is_complete(self, found: Mapping[str, int]) -> bool:
-        return True
+        return False
 
     def missing(self, source: str, header: Sequence[str]) -> BridgeError:
         return BridgeError(
@@ -115,7 +115,9 @@ def _utc_s(
     header, column = sheet.headers["time"].lower(), sheet.frame["time"]
     has_offsets = isinstance(column.dtype, pl.Datetime) and bool(column.dtype.time_zone)
     if column.dtype == pl.String:
-        column = column.str.replace(r"( \(\w+\))?( - \d.*)?$", "")  # a span begins with its start
+        column = column.str.replace(
+            r"( \(\w+\))?( [-–] \d.*)?$", ""
+        )  # a span begins with its start
         if header.startswith("mtu"):  # whose day always comes first
             column = column.str.replace_all("/", ".", literal=True)
         has_offsets = column.str.contains(_OFFSET).any()
@@ -123,7 +125,11 @@ def _utc_s(
     times_s = sheet.times_s("time", form, epoch=True)
     sheet.require("time", ~(np.isnan(times_s) & known), "a date")
     if not sheet.is_words("time"):
-        sheet.require("time", np.full(len(times_s), "hour" not in header), "a date, or seconds")
+        if np.nanmedian(np.abs(np.diff(times_s))) <= 1:
+            raise BridgeError(
+                f"{sheet.source}: the times may be a spreadsheet's day numbers, or count steps; "
+                "save them as dates, or as seconds"
+            )
         return times_s / (1000 if np.nanmax(times_s) > _LATEST_S else 1)
     zone = zone or next(
         (name for word, name in _ZONES.items() if re.search(rf"\b{word}\b", header)), None

@@ -7,7 +7,7 @@ import polars as pl
 
 from cloudsim_bridge.errors import BridgeError
 from cloudsim_bridge.traces.align import LATEST_S
-from cloudsim_bridge.traces.sheet import LINE, Sheet
+from cloudsim_bridge.traces.sheet import Sheet
 
 _DAY_S = 86_400
 _DAY_1970, _DAY_2100, _TEN_YEARS = 25_569, 73_051, 3653  # as a spreadsheet counts days
@@ -24,7 +24,7 @@ def read_spans_s(
     ):
         frame = frame.with_columns(pl.col(start, end).cast(pl.String))
     name = f"{start} or {end}"
-    halves = [frame.select(LINE, pl.col(each).alias(name)) for each in (start, end)]
+    halves = [frame.with_columns(pl.col(each).alias(name)) for each in (start, end)]
     both = replace(sheet, frame=pl.concat(halves, how="vertical_relaxed"))
     return read_times_s(both, name, time_format, step_s).reshape(2, -1)
 

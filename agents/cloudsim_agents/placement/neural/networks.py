@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import pad
 
 from cloudsim_agents.placement.neural.policy import MatrixPolicy
 
@@ -35,28 +35,30 @@ class AcrossVms(nn.Module):
         return (before[..., :-2, :] + own[..., 1:-1, :]).add_(after[..., 2:, :])
 
 
-class Attention(nn.Module):
-    """Multi-head attention (equations 15 and 16) to the `keys` that `present` marks."""
+class Attention(nn.MultiheadAttention):
+    """Multi-head attention (equations 15 and 16)."""
 
     def __init__(self, width: int, heads: int) -> None:
-        super().__init__()
         if width % heads:
             raise ValueError(f"width is {width}; expected a multiple of heads, {heads}")
-        self.heads = heads
-        self.query, self.key_value = nn.Linear(width, width), nn.Linear(width, 2 * width)
-        self.out = nn.Linear(width, width)
+        super().__init__(width, heads, batch_first=True)
+        self.register_load_state_dict_pre_hook(_join_projections)
 
-    def forward(self, queries: Tensor, keys: Tensor, present: np.ndarray) -> Tensor:
-        envs, count, _ = keys.shape
-        query = self.query(queries).view(envs, queries.shape[1], self.heads, -1).transpose(1, 2)
-        both = self.key_value(keys).view(envs, count, 2, self.heads, -1)
-        key, value = both.permute(2, 0, 3, 1, 4)
-        bias = None
-        if not present.all():
-            bias = torch.as_tensor(~present[:, None, None] * -1e4).to(keys)
-        return self.out(
-            scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
-        )
+    def attend(self, queries: Tensor, keys: Tensor, present: np.ndarray) -> Tensor:
+        """To the `keys` that `present` marks."""
+        # Finite, so that an episode with no VM gives no NaN.
+        bias = None if present.all() else torch.as_tensor(~present * -1e4).to(keys)
+        return self(queries, keys, keys, key_padding_mask=bias, need_weights=False)[0]
+
+
+def _join_projections(
+    module: nn.Module, weights: dict[str, Tensor], prefix: str, *_: object
+) -> None:
+    """For a checkpoint that has them as the layers `query`, `key_value` and `out`."""
+    for part in ("weight", "bias") if f"{prefix}query.weight" in weights else ():
+        halves = [weights.pop(f"{prefix}{name}.{part}") for name in ("query", "key_value")]
+        weights[f"{prefix}in_proj_{part}"] = torch.cat(halves)
+        weights[f"{prefix}out_proj.{part}"] = weights.pop(f"{prefix}out.{part}")
 
 
 class A2Drl(MatrixPolicy):
@@ -114,7 +116,7 @@ class A2Drl(MatrixPolicy):
         embedded = self.projection(rows).relu()  # equation 13
         if not self.architecture["attention"]:
             return embedded
-        attended = self.attention(embedded, embedded, live)
+        attended = self.attention.attend(embedded, embedded, live)
         return self.norm(embedded + attended if self.architecture["residual"] else attended)  # 17
 
     def _chained(self, rows: Tensor) -> Tensor:

@@ -41,5 +41,5 @@ class Pointer(PlacementPolicy):
             self.tensor(np.concatenate([inputs.vm_features, inputs.rows[..., -_LAGS:]], -1))
         )
         hosts = self.host(self.tensor(inputs.host_features))
-        hosts = hosts + self.to_vms(hosts, vms, inputs.live)
-        return self.norm(vms + self.to_hosts(vms, hosts, inputs.valid))
+        hosts = hosts + self.to_vms.attend(hosts, vms, inputs.live)
+        return self.norm(vms + self.to_hosts.attend(vms, hosts, inputs.valid))

@@ -113,6 +113,8 @@ def _nodes(file: File) -> tuple[Hosts, tuple[str, ...]]:
 
     columns = {"cpu_milli": Column("cpumilli"), "memory_mib": Column("memorymib")}
     sheet = read_table(file, Named(columns | {"sn": Column("sn", "^$", is_text=True)}))
+    if "sn" in sheet:
+        sheet.names("sn")
     cores, ram_mb = positive(sheet, "cpu_milli") / 1000, positive(sheet, "memory_mib")
     sheet.require("cpu_milli", cores % 1 == 0, "whole cores")
     hosts = [(_like_catalogue(int(n), mb), 1) for n, mb in zip(cores, ram_mb, strict=True)]
