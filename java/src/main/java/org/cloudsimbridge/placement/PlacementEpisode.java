@@ -1,7 +1,6 @@
 package org.cloudsimbridge.placement;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.cloudsimbridge.engine.PassiveBroker;
@@ -22,7 +21,7 @@ public final class PlacementEpisode implements Episode {
   final PlacementScenario scenario;
   final Lobby lobby;
   final TracedVm[] slots;
-  final List<PooledHost> hosts = new ArrayList<>();
+  final List<PooledHost> hosts;
   final Decoder decoder;
 
   /** Arrivals to the datacenter, as a share of the slots. */
@@ -66,9 +65,7 @@ public final class PlacementEpisode implements Episode {
     metrics = new Metrics(scenario);
     lobby = new Lobby(scenario, this::create);
     slots = lobby.slots;
-    for (int index = 0; index < scenario.getHostsCount(); index++) {
-      hosts.add(new PooledHost(index, scenario, powerTablesW[scenario.getHosts(index)]));
-    }
+    hosts = PooledHost.allOf(scenario, powerTablesW);
     journal = new Journal(start.logs(), hosts);
     var events = new Events();
     var form = Actions.Form.named(start.action());

@@ -1,11 +1,14 @@
 package org.cloudsimbridge.placement;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import org.cloudsimbridge.engine.Cores;
 import org.cloudsimbridge.v1.PlacementScenario;
 import org.cloudsimplus.hosts.HostSimple;
 import org.cloudsimplus.hosts.HostSuitability;
 import org.cloudsimplus.listeners.HostUpdatesVmsProcessingEventInfo;
+import org.cloudsimplus.resources.Pe;
 import org.cloudsimplus.vms.Vm;
 
 /**
@@ -60,6 +63,7 @@ final class PooledHost extends HostSimple {
   private final double switchOnJ;
   private final boolean reservesCores;
   private final boolean keepsOn;
+  private long freeRamMb;
   private boolean overloaded;
 
   /** Whether any of its VMs is slowed or moves. */
@@ -67,21 +71,18 @@ final class PooledHost extends HostSimple {
 
   private double updatedS;
 
-  PooledHost(int index, PlacementScenario scenario, double[] powerTableW) {
-    this(index, scenario.getHostTypes(scenario.getHosts(index)), scenario, powerTableW);
+  private PooledHost(int index, PlacementScenario scenario, double[] powerTableW, List<Pe> cores) {
+    this(index, scenario.getHostTypes(scenario.getHosts(index)), scenario, powerTableW, cores);
   }
 
   private PooledHost(
       int index,
       PlacementScenario.HostType type,
       PlacementScenario scenario,
-      double[] powerTableW) {
-    super(
-        type.getRamMb(),
-        type.getBandwidthMbps(),
-        STORAGE_MB,
-        Cores.of(type.getCores(), type.getCoreMips()),
-        false);
+      double[] powerTableW,
+      List<Pe> cores) {
+    super(type.getRamMb(), type.getBandwidthMbps(), STORAGE_MB, cores, false);
+    freeRamMb = type.getRamMb();
     this.index = index;
     this.type = type;
     typeIndex = scenario.getHosts(index);
@@ -98,8 +99,22 @@ final class PooledHost extends HostSimple {
     keepsOn = scenario.getKeepOn();
   }
 
+  /** Pooled cores have no state until they fail, so the hosts of a type can share one list. */
+  static List<PooledHost> allOf(PlacementScenario scenario, double[][] powerTablesW) {
+    var hosts = new ArrayList<PooledHost>();
+    var cores = new HashMap<Integer, List<Pe>>();
+    for (int kind : scenario.getHostsList()) {
+      var type = scenario.getHostTypes(kind);
+      if (scenario.hasFailures() || !cores.containsKey(kind)) {
+        cores.put(kind, Cores.of(type.getCores(), type.getCoreMips()));
+      }
+      hosts.add(new PooledHost(hosts.size(), scenario, powerTablesW[kind], cores.get(kind)));
+    }
+    return hosts;
+  }
+
   long freeRamMb() {
-    return isFailed() ? 0 : ram.getAvailableResource();
+    return isFailed() ? 0 : freeRamMb;
   }
 
   /** Its served share of capacity while it was on in this interval. */
@@ -322,12 +337,14 @@ final class PooledHost extends HostSimple {
   private void reserve(TracedVm vm) {
     wake();
     ram.allocateResource(vm.ramMb());
+    freeRamMb -= vm.ramMb();
     freeCores -= reservesCores ? vm.arrival.cores() : 0;
   }
 
   /** Begins to switch off at once, where a stock host notices only at its next update. */
   private void release(TracedVm vm) {
     ram.deallocateResource(vm.ramMb());
+    freeRamMb += vm.ramMb();
     freeCores += reservesCores ? vm.arrival.cores() : 0;
     if (!keepsOn && vms.isEmpty() && vmsMigratingIn.isEmpty()) {
       cycle.stop(getSimulation().clock());

@@ -35,6 +35,7 @@ import org.cloudsimplus.datacenters.Datacenter;
 /** The episodes of one session, stepped together and spread over the cores. */
 public final class Batch<E extends Episode> {
   private static final int LOG_CHUNK_CHARS = 1 << 16;
+  private static final int SMALL_ACTION_BYTES = 1 << 12;
   private static final Gson JSON = new GsonBuilder().serializeNulls().create();
 
   private final Environment<E> environment;
@@ -55,6 +56,19 @@ public final class Batch<E extends Episode> {
 
     /** Null unless its datacenter has been handed out. */
     Seal seal;
+
+    IllegalArgumentException refusal;
+
+    void accept(ByteBuffer actions, int env) {
+      refusal = null;
+      try {
+        if (acts) {
+          episode.accept(part(actions, env, actionBytes));
+        }
+      } catch (IllegalArgumentException problem) {
+        refusal = problem;
+      }
+    }
   }
 
   public static Batch<?> of(Setup setup, Environments environments)
@@ -140,8 +154,13 @@ public final class Batch<E extends Episode> {
           lane.episode != null || lane.reset != null,
           "the first step must reset every environment");
       lane.acts = actions.hasRemaining() && lane.reset == null && !lane.episode.ended();
-      if (lane.acts) {
-        lane.episode.accept(part(actions, env, actionBytes));
+    }
+    var all = IntStream.range(0, lanes.size());
+    boolean isLarge = lanes.size() > 1 && actionBytes > SMALL_ACTION_BYTES;
+    (isLarge ? all.parallel() : all).forEach(env -> lanes.get(env).accept(actions, env));
+    for (var lane : lanes) {
+      if (lane.refusal != null) {
+        throw lane.refusal;
       }
     }
   }
