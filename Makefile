@@ -1,17 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
 # What the installed package is built from. Python sources are read in place.
 BUILD_INPUTS := pyproject.toml constraints.txt build.gradle java/build.gradle gradle/libs.versions.toml \
 	$(shell find proto java/src/main -type f)
 
-.PHONY: run test lint install bench
+.PHONY: run test test-slow lint install bench
 
 run: .venv/core.stamp
 	$(BIN)/cloudsim-bridge run experiment=quickstart out=runs/quickstart
 
 test: lint
-	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
+	$(PYTEST) -m 'not slow'
+
+test-slow: .venv/dev.stamp
+	$(PYTEST) -m slow
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff format --check .

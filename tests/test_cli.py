@@ -30,7 +30,7 @@ def test_a_run_fills_its_folder_and_does_not_import_torch():
     assert done.returncode == 0 and "energy_kwh" in done.stdout
     assert "numpy" in done.stderr and " torch" not in done.stderr
     names = "intervals", "migrations", "tasks", "refusals", "placements", "overloads", "hosts"
-    logs = {f"{name}.csv" for name in names}
+    logs = {f"{name}.csv" for name in (*names, "fleet")}
     assert {path.name for path in Path("a b").iterdir()} == logs | {
         "config.yaml",
         "run.json",

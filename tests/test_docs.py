@@ -24,6 +24,7 @@ def python(*arguments):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.slow
 def test_a_pages_code_runs_and_its_links_lead_somewhere(page):
     """Blocks marked `text` need files, hours or two terminals, and `make` would call itself."""
     text = page.read_text()
@@ -68,6 +69,7 @@ def test_the_inspection_example_shows_the_hosts():
     )
 
 
+@pytest.mark.slow
 def test_the_stable_baselines_example_learns():
     before, after = map(
         float,

@@ -40,7 +40,7 @@ def test_our_environments_comply(overrides):
 def test_generic_python_names_no_environment_and_no_agent():
     agents = set(choices("agent")) - {"random"}  # also a module
     names = {*environments(), *agents}
-    names -= {"model", "batch"}  # also the version of the physics, and a column of requests
+    names -= {"model", "batch", "earliest"}  # also ordinary words
     modules = ("cloudsim_bridge.environments", "cloudsim_agents")
     messages = {f"{name}_pb2" for name in environments()}
     for file in (ROOT / "bridge/cloudsim_bridge").rglob("*.py"):
@@ -70,6 +70,7 @@ def plug_in(monkeypatch):
     return Path("site/cloudsim_autoscaling")
 
 
+@pytest.mark.slow
 def test_a_plug_in_gets_sweeps_a_report_repeat_and_the_checks(plug_in):
     scenario = ("scenario=autoscaling",)
     done = cli("run", "-m", *scenario, "agent=proportional,random", "seed=0,1,2", "out=o")

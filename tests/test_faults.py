@@ -136,6 +136,7 @@ main()
     return subprocess.run(command, capture_output=True, text=True, timeout=200)
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_write_leaves_nothing_that_passes_for_whole(write):
     arguments, size, files = write
     assert within(size, arguments, "SIG_DFL").returncode == -signal.SIGXFSZ
@@ -173,6 +174,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(write):
         (["scenario=sites", "scenario.intervals=50000"], "python"),
     ],
 )
+@pytest.mark.slow
 def test_a_kill_leaves_no_process_and_no_run_in_any_scenario(start, scenario, victim):
     agent = agent_file("open('began', 'w'); return self.zeros")
     text = Path("mine.py").read_text() + "    def start(self, context):\n"

@@ -140,6 +140,7 @@ def copy_of_the_project():
     return python
 
 
+@pytest.mark.slow
 def test_a_sweep_notices_a_change_of_a_shipped_agent_or_the_jar(copy_of_the_project):
     def skipped():
         arguments = "run", "-m", "agent=random", SHORT, "out=o"

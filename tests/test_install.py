@@ -7,9 +7,11 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import pytest
+
 from rig import ROOT
 
-MADE = (".*", "build", "runs", "__pycache__", "simulator.jar", "jars", "*_pb2.py*", "tests", "data")
+NOT_SOURCE = (".git", ".venv", ".gradle", ".*_cache", "build", "tests", "data")
 AT_HOME = dict(os.environ)  # with the settings of pip and Gradle
 WAYS_IN = """
 import sys, gymnasium, cloudsim_bridge as cb
@@ -22,12 +24,13 @@ cb.run(cb.compose(["scenario=lars", "agent=dqn", "scenario.jobs=20"]))
 """
 
 
+@pytest.mark.slow
 def test_each_way_in_works_from_a_wheel_that_is_built_from_a_git_url(start):
     def call(*command, **options):
         done = subprocess.run(command, capture_output=True, text=True, **options)
         assert done.returncode == 0, done.stdout + done.stderr
 
-    shutil.copytree(ROOT, "source", ignore=shutil.ignore_patterns(*MADE))
+    shutil.copytree(ROOT, "source", ignore=shutil.ignore_patterns(*NOT_SOURCE))
     git = ("git", "-C", "source", "-c", "user.name=test", "-c", "user.email=test@example.org")
     for words in (["init"], ["add", "."], ["commit", "-m", "Source"]):
         call(*git, *words)

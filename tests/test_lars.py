@@ -209,6 +209,7 @@ def test_a_local_model_that_is_always_cut_off_is_an_error():
         )
 
 
+@pytest.mark.slow
 def test_the_command_warns_of_nothing_and_records_the_base_model():
     done = cli("run", "scenario=lars", "agent=lars", "scenario.jobs=1", "out=o")
     versions = json.loads(Path("o/run.json").read_text())["versions"]
@@ -226,6 +227,7 @@ def test_a_name_on_the_hub_is_not_made_a_path(monkeypatch):
     assert LocalModel(MODEL, "none", "cpu", 1).tokenizer.name_or_path == MODEL
 
 
+@pytest.mark.slow
 def test_each_stage_runs_alone_on_an_int8_base():
     overrides = TINY
     with pytest.raises(BridgeError, match="run the stage dqn first"):
@@ -247,11 +249,13 @@ def test_each_stage_runs_alone_on_an_int8_base():
     ]
 
 
+@pytest.mark.slow
 def test_an_nf4_base_trains():
     train(compose([*TINY, "train.quantization=nf4", "train.stages=[dqn,dataset,finetune]"]))
     assert np.isfinite(checkpoint.read(Path("t/best.safetensors"))[1]["validation_loss"])
 
 
+@pytest.mark.slow
 def test_a_local_teacher_reasons_and_is_then_asked_for_its_choice():
     teacher = "name=local", f"model={MODEL}", "max_tokens=3"
     train(

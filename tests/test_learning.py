@@ -111,6 +111,7 @@ def test_a_budget_in_rounds_repeats_under_a_seed():
     assert checkpoint.checksum(first) == checkpoint.checksum(second)
 
 
+@pytest.mark.slow
 def test_training_goes_on_after_a_kill_and_keeps_its_best():
     overrides = [
         "scenario=lars",

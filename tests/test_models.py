@@ -196,6 +196,7 @@ def test_the_death_of_either_side_ends_the_other(victim):
     assert victim == "python" or (said.startswith("error:") and said.count("\n") == 1)
 
 
+@pytest.mark.slow
 def test_an_edit_or_a_changed_file_is_a_new_result_and_repeat_sees_it():
     read = 'java.nio.file.Files.readString(java.nio.file.Path.of("n.txt"))'
     attach = f'var n = {read}; Bridge.attach(simulation).metric("n", () -> Double.valueOf(n))'
@@ -211,6 +212,7 @@ def test_an_edit_or_a_changed_file_is_a_new_result_and_repeat_sees_it():
     assert "(0 before)" in cli(*sweep).stdout
 
 
+@pytest.mark.slow
 def test_a_python_agent_improves_the_example_in_a_sweep_and_its_report():
     agents = f"agent=as_written,{EXAMPLE}/wary.py"
     done = cli("run", "-m", CLUSTER, agents, "seed=0,1,2", "out=o")
@@ -234,6 +236,7 @@ def test_a_vector_of_models_gives_what_one_does():
 
 
 @pytest.mark.skipif(not shutil.which("mvn"), reason="Maven is not installed")
+@pytest.mark.slow
 def test_a_maven_project_is_served_and_trained_on(start):
     shutil.copytree(EXAMPLE, "project", ignore=shutil.ignore_patterns("target"))
     publish = [ROOT / "gradlew", "--no-daemon", "--quiet", "-p", ROOT, "publishToMavenLocal"]

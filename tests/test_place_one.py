@@ -46,6 +46,7 @@ def test_it_passes_gymnasiums_checks_and_refuses_a_wrong_action():
     env.close()
 
 
+@pytest.mark.slow
 def test_stock_maskable_ppo_learns_and_is_reported_beside_the_rules():
     example = [sys.executable, ROOT / "examples/maskable_ppo.py", "0", *SHORT]
     assert "has the best reward" in subprocess.check_output(example, text=True)

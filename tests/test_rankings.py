@@ -14,6 +14,7 @@ from rig import agent_file, cli, results_csv, write
 
 FLAKY = """from cloudsim_agents.placement.first_fit import FirstFit
 class Flaky(FirstFit):
+    observes = (*FirstFit.observes, "vms")
     def act(self, observation):
         assert observation["vms"]["live"].sum() < 88
         return super().act(observation)

@@ -70,7 +70,9 @@ def test_any_composition_is_never_refused_and_stays_above_the_bound(detector, se
     "agent", [name for name, line in choices("agent").items() if line.startswith("Placement")]
 )
 def test_no_agent_beats_the_bound(agent):
-    (summary,) = summaries(f"agent={agent}", "scenario.intervals=24", "bound=true")
+    (summary,) = summaries(
+        f"agent={agent}", "scenario.intervals=24", "scenario.carbon=1", "bound=true"
+    )
     assert 0 < summary["energy_bound_kwh"] < summary["energy_kwh"]
 
 

@@ -25,6 +25,7 @@ def served(count):
     return [simulated(json.loads(path.read_text())) for path in Path("out").glob("*/summary.json")]
 
 
+@pytest.mark.slow
 def test_gradlew_run_gives_the_results_of_run_and_may_start_first(start):
     gradle = start(ROOT / "gradlew", "--no-daemon", "--quiet", "--project-dir", ROOT, "run")
     assert any("Waiting for" in line for line in gradle.stdout)

@@ -33,6 +33,7 @@ def results(folder):
 
 
 @pytest.mark.parametrize("launcher", ["joblib", "ray", "submitit_local"])
+@pytest.mark.slow
 def test_every_launcher_gives_the_serial_results(launcher):
     fewer, init = SWEEP[:-1], "+hydra.launcher.ray.init"
     local = [f"{init}._node_ip_address=127.0.0.1", f"{init}.include_dashboard=false"] * (
@@ -45,6 +46,7 @@ def test_every_launcher_gives_the_serial_results(launcher):
     assert results("parallel") == results("serial") and len(results("serial")) >= 2
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_goes_on_and_ends_the_same():
     with subprocess.Popen([COMMAND, "run", "-m", *SWEEP, "out=cut"]) as process:
         until(

@@ -71,5 +71,5 @@ def test_a_dispatch_run_is_replayed_and_an_old_run_says_what_it_lacks():
     with browser_page(view([Path("o")])) as page:
         page.fill("#guest", "7")
         assert "on VM" in page.inner_text(".history")
-    with pytest.raises(cb.BridgeError, match=r"no placements\.csv; run it again"):
+    with pytest.raises(cb.BridgeError, match=r"no fleet\.csv; run it again"):
         view([Path(__file__).with_name("release_1") / "runs/placement_0"])

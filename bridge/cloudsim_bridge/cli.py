@@ -27,6 +27,7 @@ from cloudsim_bridge.runs.stored import StoredRun
 from cloudsim_bridge.runs.sweep import deaf_to_weights, ignored_weights, sweep
 from cloudsim_bridge.runs.training import train
 from cloudsim_bridge.runs.tuning import as_overrides, tune
+from cloudsim_bridge.settings import target_of
 from cloudsim_bridge.wire.jvm import LIBRARY, shared_jvm, start_shared_jvm, stop_shared_jvm
 
 _MOST_PRINTED_TABLES = 6
@@ -63,8 +64,7 @@ def main() -> None:
 
 def _run(words: list[str]) -> None:
     """Simulate one episode, and keep its results."""
-    start_shared_jvm()
-    config, problem = _load(words)
+    config, problem = _load(words, starts_jvm=True)
     print(summary_table(problem, *run(config, problem, progress=True)), flush=True)
     if not problem.connect:
         shared_jvm().classes.make()
@@ -181,11 +181,15 @@ def _print_tables(rankings: list) -> None:
         print(f"The report has all {len(studies)} settings: cloudsim-bridge report DIR")
 
 
-def _load(overrides: list[str], split: str | None = None) -> tuple[DictConfig, Problem]:
+def _load(
+    overrides: list[str], split: str | None = None, starts_jvm: bool = False
+) -> tuple[DictConfig, Problem]:
     """`split` replaces the trace's usual one, where the overrides state none."""
     if _has(overrides, "launcher"):
         raise BridgeError("launcher= is for sweeps; add -m")
     config = with_split(compose(overrides), split) if split else compose(overrides)
+    if starts_jvm and not getattr(target_of(config.scenario, "scenario"), "has_own_jvm", False):
+        start_shared_jvm()  # while the trace is read
     problem = make_problem(config)
     for note in problem.notes:
         print(f"trace: {note}", file=sys.stderr)

@@ -40,7 +40,8 @@ def cpop(graph: Graph) -> Plan:
 
 def peft(graph: Graph) -> Plan:
     table_s = optimistic_costs(graph, graph.listed())
-    return inserted(graph, -table_s.mean(axis=1), table_s)
+    # Tasks with no children all tie, so the longer goes first.
+    return inserted(graph, -table_s.mean(axis=1) - 1e-9 * _mean(graph.run_s), table_s)
 
 
 def inserted(graph: Graph, ranks: np.ndarray, handicap_s: np.ndarray) -> Plan:

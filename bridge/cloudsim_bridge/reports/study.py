@@ -1,5 +1,6 @@
 """Sorts runs into groups that may be compared, so that nothing unlike is ever pooled."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -55,9 +56,17 @@ def studies(
     """Those that pair the agents over several trainings or traces come first."""
     groups = grouped(runs, lambda run: {"settings": setting(run.config), "inputs": ground(run)})
     groups = [part for group in groups for part in _on_like_inputs(group)]
+    versions = {(_title(run), run.record["model_version"]) for run in runs}
+    mixed = Counter(title for title, _ in versions)
+
+    def title(group: list[StoredRun]) -> str:
+        """Versions differ in their settings too, which would hide the difference that matters."""
+        name = _title(group[0])
+        return name + f", model version {group[0].record['model_version']}" * (mixed[name] > 1)
+
     labels = labelled(
         groups,
-        lambda group: _title(group[0]),
+        title,
         lambda group: setting(group[0].config),
         lambda group: (
             ground(group[0])

@@ -132,7 +132,7 @@ def start_shared_jvm() -> None:
         with contextlib.suppress(BridgeError):
             shared_jvm()
 
-    threading.Thread(target=start, daemon=True).start()
+    threading.Thread(target=start).start()
 
 
 def stop_shared_jvm() -> None:

@@ -36,7 +36,7 @@ class SharedMemory:
         ]
 
     def withdraw(self) -> None:
-        """After the handshake nobody can open it any more."""
+        """After the handshake. A mapping keeps the memory by itself."""
         if self.offer:
             os.close(self.offer.fd)
         self.offer = None

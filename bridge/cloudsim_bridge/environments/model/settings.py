@@ -2,7 +2,7 @@
 
 import os
 from functools import partial
-from typing import Annotated, NoReturn
+from typing import Annotated, ClassVar, NoReturn
 
 import numpy as np
 from google.protobuf.message import Message
@@ -42,6 +42,8 @@ class ModelScenario:
     interval_s: Positive
     migrations: bool
     deadline_s: Positive | None
+
+    has_own_jvm: ClassVar[bool] = True
 
     def problem(
         self, trace: Source, reward: DictConfig, options: Options
