@@ -205,7 +205,7 @@ def bare_stream(payloads: Sequence[bytes], answer_bytes: int) -> Iterator[Trial]
             def work() -> None:
                 for payload in payloads:
                     answer = stream.exchange(pb.AgentMessage(step=pb.Step(action=payload)))
-                    np.frombuffer(answer.outcome.observations[0], np.float32)
+                    np.frombuffer(answer.outcome.observations[0], np.uint8)
 
             yield timed(work, len(payloads))
 

@@ -37,6 +37,7 @@ def rates(title: str, unit: str, seconds: Mapping[str, float]) -> None:
     """Against the first entry."""
     first_s = next(iter(seconds.values()))
     rows = [
-        (n, f"{1 / s:,.0f}", f"{s * 1e6:,.1f}", f"{first_s / s:.2f}×") for n, s in seconds.items()
+        (n, f"{1 / s:,.{2 if s > 0.1 else 0}f}", f"{s * 1e6:,.1f}", f"{first_s / s:.2f}×")
+        for n, s in seconds.items()
     ]
     table(title, ("", f"{unit}/s", "µs each", "ratio"), rows)
