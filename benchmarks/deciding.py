@@ -16,14 +16,15 @@ _LANGUAGE_MODELS = ("lars", "llm")
 def decisions() -> None:
     rows = []
     for name, line in choices("agent").items():
-        if name in (*_LANGUAGE_MODELS, "as_written"):
+        if name in (*_LANGUAGE_MODELS, "as_written") or line.startswith("Batch"):
             continue
         dispatch = line.startswith("Dispatch")
         small = ["scenario=lars", "scenario.jobs=500"] if dispatch else []
+        small += ["scenario.carbon=400"] * (name == "greenest")
         large = (
             [*small, "scenario.vms=1000"]
             if dispatch
-            else ["scenario.intervals=12", "scenario.hosts=1000"]
+            else [*small, "scenario.intervals=12", "scenario.hosts=1000"]
         )
         fixed = name in ("dqn", "dqn_transferred") or (
             "policy" in compose([f"agent={name}"]).agent
